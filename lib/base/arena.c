@@ -1,0 +1,76 @@
+#include "base/arena.h"
+
+#include <stdalign.h>
+#include <stdlib.h>
+
+#define FIRST_BLOCK_SIZE (2 * KIB)
+#define LARGEST_SHARED_BLOCK (64 * KIB)
+
+typedef struct arena_block {
+    struct arena_block *next;
+    size_t used;
+    size_t capacity;
+    alignas(max_align_t) char bytes[];
+} arena_block;
+
+static arena_block *add_block(arena *a, size_t needed)
+{
+    size_t usual = MIN(MAX(a->size, FIRST_BLOCK_SIZE), LARGEST_SHARED_BLOCK);
+    bool large = needed >= usual / 4;
+    size_t capacity = large ? needed : usual;
+    arena_block *block = xmalloc(sizeof *block + capacity);
+    /* A block made for one large object goes second, so that the first one's room is still used. */
+    arena_block **place = large && a->blocks ? &a->blocks->next : &a->blocks;
+    *block = (arena_block){.next = *place, .capacity = capacity};
+    *place = block;
+    a->size += capacity;
+    return block;
+}
+
+void *arena_alloc(arena *a, size_t size)
+{
+    CHECK(size < SIZE_MAX / 2);
+    size_t padded = roundup(size, alignof(max_align_t));
+    arena_block *block = a->blocks;
+    if (!block || block->capacity - block->used < padded) {
+        block = add_block(a, padded);
+    }
+    char *memory = block->bytes + block->used;
+    block->used += padded;
+    return memset(memory, 0, size);
+}
+
+char *arena_cstr(arena *a, str s)
+{
+    char *copy = arena_alloc(a, s.len + 1);
+    return s.len ? memcpy(copy, s.data, s.len) : copy;
+}
+
+str arena_str(arena *a, str s)
+{
+    return (str){arena_cstr(a, s), s.len};
+}
+
+str arena_concat(arena *a, str first, str second)
+{
+    char *copy = arena_alloc(a, first.len + second.len + 1);
+    if (first.len) {
+        memcpy(copy, first.data, first.len);
+    }
+    if (second.len) {
+        memcpy(copy + first.len, second.data, second.len);
+    }
+    return (str){copy, first.len + second.len};
+}
+
+void arena_free(arena *a)
+{
+    /* The arena may live in one of its own blocks. */
+    arena_block *block = a->blocks;
+    *a = (arena){0};
+    while (block) {
+        arena_block *next = block->next;
+        free(block);
+        block = next;
+    }
+}

@@ -1,0 +1,20 @@
+/* UTF-8, strictly: no overlong forms, no surrogates, nothing past U+10FFFF. */
+#pragma once
+
+#include "base/buf.h"
+
+#define UTF8_INVALID (-1)
+
+/* Takes one character off the front of a non-empty `rest`. Bad bytes give UTF8_INVALID. */
+int32_t utf8_next(str *rest);
+
+bool utf8_valid(str s);
+/* In characters. */
+size_t utf8_length(str s);
+/* The first `count` characters. */
+str utf8_head(str s, size_t count);
+
+void utf8_add(buf *out, int32_t character);
+
+/* Overwrites each bad byte with '?'. */
+void utf8_repair(char *text, size_t len);
