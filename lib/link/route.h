@@ -1,0 +1,58 @@
+/* The part of a link that decides a visit: all that the caches hold. Pure. */
+#pragma once
+
+#include "base/status.h"
+
+/* Stored in MySQL and Redis: never renumber. */
+typedef enum {
+    REDIRECT_302 = 0,
+    REDIRECT_301 = 1,
+    REDIRECT_307 = 2,
+    REDIRECT_308 = 3,
+    REDIRECT_PAGE = 4,
+    REDIRECT_KIND_COUNT,
+} redirect_kind;
+
+/* "302", "page" and so on. */
+extern const char *const redirect_kind_names[REDIRECT_KIND_COUNT];
+
+typedef struct {
+    str url;           /* Empty once deleted. */
+    int64_t starts_at; /* Both are 0 for none. */
+    int64_t expires_at;
+    uint64_t version; /* Rises with each edit, and never falls for a code. */
+    redirect_kind redirect;
+    bool forward_query;
+    bool disabled;
+    bool deleted;
+} link_route;
+
+typedef enum {
+    ROUTE_LIVE,
+    ROUTE_UNKNOWN, /* No such link, or not before its start: a visitor cannot tell which. */
+    ROUTE_EXPIRED,
+    ROUTE_DISABLED,
+    ROUTE_DELETED,
+    ROUTE_BLOCKED,
+} route_state;
+
+/* What a visit at `now` finds. `blocked` is whether the target's host is. */
+static inline route_state route_state_at(const link_route *route, bool blocked, int64_t now)
+{
+    if (route->deleted) {
+        return ROUTE_DELETED;
+    }
+    if (route->disabled) {
+        return ROUTE_DISABLED;
+    }
+    if (now < route->starts_at) {
+        return ROUTE_UNKNOWN;
+    }
+    if (route->expires_at && now >= route->expires_at) {
+        return ROUTE_EXPIRED;
+    }
+    return blocked ? ROUTE_BLOCKED : ROUTE_LIVE;
+}
+
+/* The STATUS_NOT_FOUND error for a state other than ROUTE_LIVE. */
+void route_state_error(route_state state, status *error);

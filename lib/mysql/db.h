@@ -1,0 +1,73 @@
+/* One blocking connection to MySQL, and the one routine that retries. For one thread at a time,
+ * never an event loop's.
+ *
+ * Errors are sticky, so an operation reads straight down: after a statement fails, the following
+ * ones do nothing and return no rows, and db_run deals with the failure at the end. Sessions are
+ * READ COMMITTED, in autocommit, with the binary character set and strict mode. */
+#pragma once
+
+#include "base/status.h"
+#include "mysql/sql.h"
+
+typedef struct db db;
+
+/* A parsed mysql-url. Immutable, and shared by the connections made from it. */
+typedef struct db_config db_config;
+
+db_config *db_config_new(const char *url, const char *ca_file, status *error);
+void db_config_free(db_config *config);
+
+/* Runs on each new connection, which is used only if it passes. */
+typedef bool db_check_fn(db *conn, status *error);
+
+/* Connects on first use. `config` must outlive it. `timeout` bounds each wait for the server, in
+ * whole seconds (0: no bound). `check` may be NULL. */
+db *db_new(const db_config *config, int64_t timeout, db_check_fn *check);
+void db_free(db *conn);
+
+/* One store operation. It may run several times, and an earlier run may have committed even though
+ * it saw an error, so it must be safe to repeat and must set its results afresh each time. */
+typedef void db_operation(db *conn, void *context);
+
+/* Runs `operation`, and runs it again after a failure that may pass (a lost connection, a deadlock,
+ * a read-only server, any error at COMMIT), until `deadline` on the steady clock. A transaction
+ * that it leaves open is rolled back. The error is STATUS_UNAVAILABLE, or STATUS_INTERNAL for a
+ * failure that no retry would mend; the server's own words are in the message. */
+bool db_run(db *conn, db_operation *operation, void *context, int64_t deadline, status *error);
+
+/* ---- Inside an operation ---- */
+
+/* Sends one statement, and returns whether all is still well. Any rows replace the last ones. */
+bool db_send(db *conn, str sql);
+bool db_exec_values(db *conn, const char *text, const sql_value *values);
+/* The same for a statement in one piece: db_exec(conn, "... ?", sql_str(code)). */
+#define db_exec(conn, ...) db_exec_values(conn, SQL_TEXT_AND_VALUES(__VA_ARGS__, {0}))
+
+bool db_begin(db *conn);
+bool db_commit(db *conn);
+void db_rollback(db *conn);
+
+/* Moves to the next row of the last statement's result. */
+bool db_next_row(db *conn);
+/* Columns of that row; a str is valid until the next statement. NULL reads as "" or 0. */
+str db_str(const db *conn, size_t column);
+int64_t db_int(const db *conn, size_t column);
+uint64_t db_uint(const db *conn, size_t column);
+
+/* Rows that the last statement inserted, deleted or matched (changed or not). */
+uint64_t db_affected_rows(const db *conn);
+uint64_t db_insert_id(const db *conn);
+
+bool db_failed(const db *conn);
+
+/* Failures that an operation may expect and handle itself. */
+typedef enum {
+    DB_DUPLICATE_KEY,
+    DB_NO_SUCH_TABLE,
+} db_expected_failure;
+
+/* If that is why the operation has failed: rolls back, clears the failure and returns true. */
+bool db_recover(db *conn, db_expected_failure expected);
+
+/* Fails the operation in a way that makes db_run start it again, as a deadlock would. */
+void db_retry(db *conn, const char *why);

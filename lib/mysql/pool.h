@@ -1,0 +1,43 @@
+/* Worker threads with a connection each, which run store operations for event loops. */
+#pragma once
+
+#include "mysql/db.h"
+#include "runtime/mailbox.h"
+
+typedef struct db_pool db_pool;
+
+/* Embed it in what the operation works on, and recover that with CONTAINER_OF. From db_pool_submit
+ * until `on_done`, the job and all that `run` touches belong to the pool. */
+typedef struct db_job {
+    void (*run)(db *conn, struct db_job *job); /* On a worker, as a db_operation. */
+    void (*on_done)(struct db_job *job);       /* On the submitter's loop. */
+    int64_t deadline;                          /* On the steady clock. */
+    status outcome; /* For on_done: OK, or why MySQL did not carry it out (or may not have). */
+
+    /* The rest is the pool's. */
+    letter reply;
+    mailbox *reply_to;
+    struct db_job *next;
+} db_job;
+
+typedef struct {
+    const db_config *config;
+    size_t workers;
+    size_t max_queue;
+    int64_t
+        timeout; /* These two are db_new's. An idle pool repeats the check every second or so, */
+    db_check_fn *check; /* which also keeps the reported state of MySQL true. */
+} db_pool_config;
+
+db_pool *db_pool_new(const db_pool_config *config);
+
+/* From any loop. `on_done` runs exactly once, through `reply_to`, and so never before this returns.
+ * A job fails unrun if the queue is full or its deadline passes while it waits. */
+void db_pool_submit(db_pool *pool, mailbox *reply_to, db_job *job);
+
+/* Fails the jobs that wait, lets the running ones end without more retries, and joins the workers.
+ * Flush the mailboxes afterwards, while the jobs' owners still exist. Jobs submitted from then on
+ * fail. */
+void db_pool_stop(db_pool *pool);
+/* Stops, if that is still to do, and releases. */
+void db_pool_free(db_pool *pool);

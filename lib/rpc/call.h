@@ -1,0 +1,70 @@
+/* A call as its handler sees it, whichever transport brought it, and the table of methods that the
+ * transports share. All of it belongs to one event loop. */
+#pragma once
+
+#include <protobuf-c/protobuf-c.h>
+
+#include "base/arena.h"
+#include "base/status.h"
+#include "runtime/loop.h"
+
+#define RPC_MAX_MESSAGE (16 * MIB)
+#define RPC_MAX_BATCH 1000
+/* No caller waits longer than this. Past it, the answer is "unavailable". */
+#define RPC_MAX_WAIT (4500 * MILLISECOND)
+
+typedef struct rpc_call rpc_call;
+typedef struct rpc_router rpc_router;
+
+/* Must lead to exactly one rpc_reply or rpc_fail, at once or later. */
+typedef void rpc_handler(rpc_call *call);
+
+typedef struct {
+    const ProtobufCServiceDescriptor *service;
+    const char *name; /* Such as "Shorten". */
+    rpc_handler *handler;
+    int access; /* What the router's gate asks of a caller; the meaning is the service's. */
+    /* The request's one repeated field holds items that fail alone: see rpc_call_item_error. */
+    bool is_batch;
+} rpc_method;
+
+/* Lives until the handler ends it. If the deadline passes or the client leaves before that, the
+ * router has dealt with the client and the handler's answer is dropped, so a handler never needs to
+ * ask, and a worker thread may use `request` and `memory` meanwhile. */
+struct rpc_call {
+    const rpc_method *method;
+    const void *request; /* The method's request message. Strings are UTF-8 without NUL. */
+    void *service;       /* The router's. */
+    void *caller;        /* For the gate to set. */
+    str token;
+    str request_id;
+    str client_address; /* For logs. */
+    int64_t deadline;   /* On the steady clock. */
+    arena memory;       /* Released with the call. */
+};
+
+/* Each ends the call. The response and the status are not used after the return. */
+void rpc_reply(rpc_call *call, const ProtobufCMessage *response);
+void rpc_fail(rpc_call *call, const status *error);
+
+/* Why item `index` of a batch could not be read (it is then empty in the request), or NULL. */
+const status *rpc_call_item_error(const rpc_call *call, size_t index);
+
+typedef struct {
+    const rpc_method *methods;
+    size_t method_count;
+    /* Gets every call first, with `request` still NULL: nothing is decoded for a stranger. It must
+     * lead to one rpc_admit or rpc_fail, at once or later. */
+    rpc_handler *gate;
+    void *service;
+    bool access_log;
+} rpc_router_config;
+
+/* Decodes the request and runs the handler, or fails the call if it cannot be decoded. */
+void rpc_admit(rpc_call *call);
+
+/* A process has one. It bounds the calls in flight, and keeps their metrics and access log. */
+rpc_router *rpc_router_new(event_loop *loop, const rpc_router_config *config);
+/* Whether every call has been ended. */
+bool rpc_router_is_idle(const rpc_router *router);
+void rpc_router_free(rpc_router *router);

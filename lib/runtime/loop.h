@@ -1,0 +1,26 @@
+/* libevent, set up the way that Segue uses it: a loop belongs to one thread and takes no locks. */
+#pragma once
+
+#include <event2/event.h>
+
+#include "base/clock.h"
+
+typedef struct event_base event_loop;
+
+/* Release with event_base_free. */
+event_loop *loop_new(void);
+
+/* Runs the loop until `done` holds or `timeout` has passed, and returns whether it holds. For
+ * starting and stopping; not to be called from a callback. */
+bool loop_run_until(event_loop *loop, bool (*done)(void *context), void *context, int64_t timeout);
+
+/* A callback after a delay. It may start or free its own timer. */
+typedef struct timer timer;
+
+timer *timer_new(event_loop *loop, void (*on_fire)(void *context), void *context);
+/* Each replaces what was scheduled. A delay of 0 fires after the events that are ready now. */
+void timer_start(timer *t, int64_t delay);
+void timer_repeat(timer *t, int64_t interval);
+void timer_stop(timer *t);
+bool timer_is_pending(const timer *t);
+void timer_free(timer *t);

@@ -1,0 +1,30 @@
+/* A link as MySQL holds it. */
+#pragma once
+
+#include "link/route.h"
+#include "store/click_totals.h"
+
+#define LINK_MAX_TITLE 512 /* Characters. */
+#define LINK_MAX_TAGS 16
+#define LINK_MAX_TAG 64          /* Characters. */
+#define LINK_MAX_OWNER 64        /* Bytes. */
+#define LINK_MAX_EXTERNAL_ID 128 /* Bytes. */
+#define LINK_TAG_SEPARATOR '\n'
+
+typedef struct {
+    str code;
+    link_route route;
+    str owner;
+    str external_id;
+    str title;
+    str tags; /* Joined by LINK_TAG_SEPARATOR. */
+    int64_t created_at;
+    int64_t updated_at;
+    uint64_t imported_clicks;
+    /* Random, and different for each create: after a commit with an unknown outcome, it tells our
+     * row from another with the same code. */
+    uint64_t nonce;
+    bool plain; /* Whether a plain request for its URL may be answered with it. */
+
+    click_total counted; /* Not in the link's row: filled in only where a function says so. */
+} link_record;

@@ -1,0 +1,15 @@
+/* Reading what redirects need. A step of a db_operation. */
+#pragma once
+
+#include "base/arena.h"
+#include "link/route.h"
+#include "mysql/db.h"
+
+typedef struct {
+    str code;
+    bool found; /* This and `route` are the result. */
+    link_route route;
+} route_lookup;
+
+/* One query for all the codes, which are distinct. The URLs are put in `memory`. */
+void route_store_read(db *conn, route_lookup *lookups, size_t count, arena *memory);

@@ -1,0 +1,28 @@
+/* Counting clicks without delaying a redirect. Each event loop counts in memory of its own, and
+ * once a second hands what it has to the process's one sender, which stores it in MySQL as a batch.
+ */
+#pragma once
+
+#include "http/server.h"
+#include "mysql/db.h"
+#include "runtime/settings.h"
+
+typedef struct click_sender click_sender;
+typedef struct click_counter click_counter;
+
+/* Fails only on a bad setting: trusted-proxies, geoip-db or country-header. */
+click_sender *click_sender_new(const db_config *mysql, const settings *config, status *error);
+
+/* Sends what waits, for up to 20 s if MySQL does not answer. Free the counters first. */
+void click_sender_free(click_sender *sender);
+
+/* Belongs to `loop`. */
+click_counter *click_counter_new(click_sender *sender, event_loop *loop);
+
+/* Counts a request that is about to be redirected at `now` (wall clock): as a click, as a bot's, or
+ * not at all (HEAD, a prefetch). No lock, no system call and, as a rule, no allocation. */
+void click_counter_count(click_counter *counter, str code, const http_request *request,
+                         int64_t now);
+
+/* Hands over what it holds. */
+void click_counter_free(click_counter *counter);

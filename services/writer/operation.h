@@ -1,0 +1,26 @@
+/* The shape of a handler that needs MySQL: one blocking step on a worker, then one that answers. */
+#pragma once
+
+#include "mysql/pool.h"
+#include "rpc/call.h"
+#include "store/link.h"
+
+/* The first member of a handler's own state, which lives in the call's memory. */
+typedef struct operation {
+    rpc_call *call;
+    status refusal; /* For `run` to set when the answer is no. Cleared before each attempt. */
+
+    /* The rest is operation.c's. */
+    db_job job;
+    void (*run)(db *conn, struct operation *op);
+    void (*answer)(struct operation *op);
+} operation;
+
+/* `answer` runs on the loop and ends the call, unless MySQL failed or `run` refused: then the call
+ * has been failed already. */
+void operation_start(operation *op, rpc_call *call, void (*run)(db *conn, operation *op),
+                     void (*answer)(operation *op));
+
+/* For `run`: reads a link into the call's memory, without its clicks. If the link is unknown,
+ * deleted or not the caller's to see, it sets the refusal and returns false. */
+bool operation_read_link(db *conn, operation *op, str code, link_record *link);
