@@ -1,0 +1,31 @@
+/* Who is behind a request that may have come through proxies. A proxy_list is immutable, so any
+ * thread may use it. */
+#pragma once
+
+#include <netinet/in.h>
+
+#include "base/buf.h"
+#include "http/server.h"
+
+/* IPv4 is held in its mapped form, ::ffff:a.b.c.d. */
+typedef struct in6_addr ip_address;
+
+/* All zeros for NULL, or for a family other than IPv4 and IPv6. */
+ip_address ip_address_of(const struct sockaddr *socket_address);
+/* Adds the usual text: dotted for IPv4, without brackets for IPv6. */
+void ip_address_format(buf *out, ip_address address);
+
+typedef struct proxy_list proxy_list;
+
+/* Reads the trusted-proxies setting: CIDRs or single addresses, comma-separated. May be empty. */
+proxy_list *proxy_list_new(const char *setting, status *error);
+/* Accepts NULL. */
+void proxy_list_free(proxy_list *list);
+
+bool proxy_list_is_empty(const proxy_list *list);
+bool proxy_list_trusts(const proxy_list *list, ip_address address);
+
+/* The rightmost address that is not a trusted proxy, in the X-Forwarded-For headers followed by the
+ * peer. If the chain ends, or has an entry that is no address, the last proxy reached stands in:
+ * whatever lies beyond such an entry, nobody trusted has vouched for. */
+ip_address proxy_list_find_visitor(const proxy_list *list, const http_request *request);
