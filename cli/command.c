@@ -1,0 +1,252 @@
+#include "command.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "base/clock.h"
+#include "help.h"
+#include "terminal.h"
+
+const char *option_text(const invocation *call, const char *name)
+{
+    for (size_t i = call->flag_count; i > 0; i--) {
+        if (strcmp(call->flags[i - 1].name, name) == 0) {
+            return call->flags[i - 1].value;
+        }
+    }
+    return NULL;
+}
+
+bool option_number(const invocation *call, const char *name, uint64_t least, uint64_t most,
+                   uint64_t *value, status *error)
+{
+    const char *text = option_text(call, name);
+    if (text && (!str_to_u64(str_from(text), value) || *value < least || *value > most)) {
+        return status_invalid(error, "bad_option", name,
+                              "--%s takes a number from %" PRIu64 " to %" PRIu64 ", not \"%s\"",
+                              name, least, most, text);
+    }
+    return true;
+}
+
+bool option_duration(const invocation *call, const char *name, int64_t *value, status *error)
+{
+    const char *text = option_text(call, name);
+    if (text && !duration_parse(str_from(text), value)) {
+        return status_invalid(error, "bad_option", name,
+                              "--%s takes a duration such as 90s, 12h or 30d, not \"%s\"", name,
+                              text);
+    }
+    return true;
+}
+
+int command_failed(const status *error)
+{
+    terminal_line(stderr, "segue: %s", error->message);
+    return EXIT_FAILURE;
+}
+
+int command_misused(const invocation *call, const status *error)
+{
+    command_failed(error);
+    fprintf(stderr, "Try `segue %s --help`.\n", call->command->name);
+    return EXIT_USAGE;
+}
+
+/* ---- Reading the arguments ---- */
+
+typedef enum { FLAG_UNKNOWN, FLAG_SWITCH, FLAG_WITH_VALUE, FLAG_SETTING_SWITCH } flag_kind;
+
+static const setting *setting_named(const char *name, unsigned programs)
+{
+    for (const setting *row = settings_table; row->name; row++) {
+        if ((row->programs & programs) && strcmp(row->name, name) == 0) {
+            return row;
+        }
+    }
+    return NULL;
+}
+
+static flag_kind flag_kind_of(const command *chosen, const char *name)
+{
+    for (size_t group = 0; group < COMMAND_OPTION_GROUPS; group++) {
+        for (const option *row = chosen->options[group]; row && row->name; row++) {
+            if (strcmp(row->name, name) == 0) {
+                return row->value ? FLAG_WITH_VALUE : FLAG_SWITCH;
+            }
+        }
+    }
+    const setting *row = setting_named(name, chosen->loads | chosen->forwards);
+    if (!row) {
+        return FLAG_UNKNOWN;
+    }
+    return row->type == SETTING_SWITCH ? FLAG_SETTING_SWITCH : FLAG_WITH_VALUE;
+}
+
+/* Reads the flag at `*cursor`, and moves on to its value if that is an argument of its own. */
+static bool read_flag(invocation *call, char ***cursor, status *error)
+{
+    str spelled;
+    str attached;
+    bool has_value = str_cut(str_skip(str_from(**cursor), 2), '=', &spelled, &attached);
+    const char *name = arena_cstr(&call->memory, spelled);
+    const char *value = has_value ? arena_cstr(&call->memory, attached) : "true";
+
+    flag_kind kind = flag_kind_of(call->command, name);
+    if (kind == FLAG_UNKNOWN) {
+        return status_invalid(error, "bad_option", name, "unknown flag --%s", name);
+    }
+    if (kind == FLAG_SWITCH && has_value) {
+        return status_invalid(error, "bad_option", name, "--%s takes no value", name);
+    }
+    if (kind == FLAG_WITH_VALUE && !has_value) {
+        value = *++*cursor;
+        if (!value) {
+            return status_invalid(error, "bad_option", name, "--%s needs a value", name);
+        }
+    }
+    call->flags[call->flag_count++] = (flag){name, value};
+    return true;
+}
+
+static bool is_help(const char *argument)
+{
+    return strcmp(argument, "--help") == 0 || strcmp(argument, "-h") == 0;
+}
+
+static bool read_arguments(invocation *call, char **arguments, bool *wants_help, status *error)
+{
+    bool flags_ended = false;
+    for (char **cursor = arguments; *cursor; cursor++) {
+        if (!flags_ended && is_help(*cursor)) {
+            *wants_help = true;
+            return true;
+        }
+        if (flags_ended || !str_starts_with(str_from(*cursor), STR("--"))) {
+            call->operands[call->operand_count++] = *cursor;
+        } else if (strcmp(*cursor, "--") == 0) {
+            flags_ended = true;
+        } else if (!read_flag(call, &cursor, error)) {
+            return false;
+        }
+    }
+    const command *chosen = call->command;
+    if (call->operand_count < chosen->least) {
+        return status_invalid(error, "bad_operands", "", "%s needs %s", chosen->name,
+                              chosen->operands);
+    }
+    if (call->operand_count > chosen->most) {
+        return status_invalid(error, "bad_operands", "", "unexpected argument \"%s\"",
+                              call->operands[chosen->most]);
+    }
+    return true;
+}
+
+static bool load_settings(invocation *call, status *error)
+{
+    char **arguments = ARENA_ARRAY(&call->memory, char *, call->flag_count + 2);
+    int count = 0;
+    arguments[count++] = "segue";
+    buf spelled = {0};
+    for (const flag *given = call->flags; given < call->flags + call->flag_count; given++) {
+        if (setting_named(given->name, call->command->loads)) {
+            spelled.len = 0;
+            buf_printf(&spelled, "--%s=%s", given->name, given->value);
+            arguments[count++] = arena_cstr(&call->memory, buf_str(&spelled));
+        }
+    }
+    buf_free(&spelled);
+    return settings_load(&call->settings, call->command->loads, &count, arguments, error);
+}
+
+static int run_command(const command *chosen, size_t count, char **arguments)
+{
+    invocation call = {.command = chosen};
+    call.operands = ARENA_ARRAY(&call.memory, const char *, count + 1);
+    call.flags = ARENA_ARRAY(&call.memory, flag, count + 1);
+
+    int exit_status = EXIT_SUCCESS;
+    status error = {0};
+    bool wants_help = false;
+    if (!read_arguments(&call, arguments, &wants_help, &error) ||
+        (!wants_help && !load_settings(&call, &error))) {
+        exit_status = command_misused(&call, &error);
+    } else if (wants_help) {
+        help_print_command(stdout, chosen);
+    } else {
+        exit_status = chosen->run(&call);
+    }
+    settings_free(&call.settings);
+    arena_free(&call.memory);
+    return exit_status;
+}
+
+/* ---- Choosing the command ---- */
+
+/* How many of `words` spell the command's name; 0 if they do not. */
+static int words_matched(const command *candidate, char **words)
+{
+    str rest = str_from(candidate->name);
+    str word;
+    int count = 0;
+    while (str_next(&rest, ' ', &word)) {
+        if (!words[count] || !str_is(word, words[count])) {
+            return 0;
+        }
+        count++;
+    }
+    return count;
+}
+
+static bool is_group(const command *const *commands, const char *word)
+{
+    for (; *commands; commands++) {
+        str group;
+        str action;
+        if (str_cut(str_from((*commands)->name), ' ', &group, &action) && str_is(group, word)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static int explain_commands(const command *const *commands, char **words)
+{
+    const char *group = words[0] && is_group(commands, words[0]) ? *words++ : "";
+    if (words[0] && (is_help(words[0]) || strcmp(words[0], "help") == 0)) {
+        help_print_commands(stdout, commands, group);
+        return EXIT_SUCCESS;
+    }
+    if (words[0]) {
+        terminal_line(stderr, "segue: unknown %s \"%s\"", words[0][0] == '-' ? "flag" : "command",
+                      words[0]);
+    }
+    help_print_commands(stderr, commands, group);
+    return EXIT_USAGE;
+}
+
+static int choose_and_run(const command *const *commands, int argc, char **argv)
+{
+    if (argc > 1 && strcmp(argv[1], "--version") == 0) {
+        puts("segue " SEGUE_VERSION);
+        return EXIT_SUCCESS;
+    }
+    for (const command *const *candidate = commands; *candidate; candidate++) {
+        int words = words_matched(*candidate, argv + 1);
+        if (words) {
+            return run_command(*candidate, (size_t)argc, argv + 1 + words);
+        }
+    }
+    return explain_commands(commands, argv + 1);
+}
+
+int command_dispatch(const command *const *commands, int argc, char **argv)
+{
+    int exit_status = argc > 0 ? choose_and_run(commands, argc, argv) : EXIT_USAGE;
+    if (fflush(stdout) != 0 || ferror(stdout)) {
+        fprintf(stderr, "segue: cannot write to standard output: %s\n", strerror(errno));
+        return EXIT_FAILURE;
+    }
+    return exit_status;
+}

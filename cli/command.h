@@ -1,0 +1,66 @@
+/* The frame of the `segue` program. A command is a table entry that says what it takes, and a
+ * function that runs once the arguments have been checked against it. */
+#pragma once
+
+#include "base/buf.h"
+#include "runtime/settings.h"
+
+#define EXIT_USAGE 2
+
+typedef struct {
+    const char *name;  /* Without its dashes. */
+    const char *value; /* What --help calls its value; NULL for a switch. */
+    const char *help;
+} option;
+
+typedef struct invocation invocation;
+
+#define COMMAND_OPTION_GROUPS 4
+#define ANY_NUMBER SIZE_MAX
+
+typedef struct {
+    const char *name;     /* One word or two, as in "keys create". */
+    const char *operands; /* As --help shows them; NULL for none. */
+    size_t least, most;   /* Operands. */
+    const char *summary;
+    const char *details;                          /* More for --help, or NULL. */
+    const option *options[COMMAND_OPTION_GROUPS]; /* Each ends with a NULL name. */
+    unsigned loads;                               /* The programs whose settings it reads. */
+    unsigned forwards; /* The programs whose settings it takes as flags, only to pass them on. */
+    int (*run)(invocation *call); /* Returns the exit status. */
+} command;
+
+typedef struct {
+    const char *name;
+    const char *value; /* "true" for a switch. */
+} flag;
+
+struct invocation {
+    const command *command;
+    settings settings;
+    const char **operands;
+    size_t operand_count;
+    flag *flags; /* In the order given. */
+    size_t flag_count;
+    arena memory; /* For whatever lives as long as the command. */
+};
+
+/* Runs the command of `commands` (which ends with NULL) that the arguments name. */
+int command_dispatch(const command *const *commands, int argc, char **argv);
+
+/* The last value given for an option, or NULL. */
+const char *option_text(const invocation *call, const char *name);
+
+static inline bool option_given(const invocation *call, const char *name)
+{
+    return option_text(call, name) != NULL;
+}
+
+/* Each leaves `value` alone if the option was not given, and names it if it is wrong. */
+bool option_number(const invocation *call, const char *name, uint64_t least, uint64_t most,
+                   uint64_t *value, status *error);
+bool option_duration(const invocation *call, const char *name, int64_t *value, status *error);
+
+/* Each reports the error on standard error and returns its exit status. */
+int command_failed(const status *error);
+int command_misused(const invocation *call, const status *error);

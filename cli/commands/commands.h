@@ -1,0 +1,6 @@
+/* Every command of `segue`. main.c lists them in the order of --help. */
+#pragma once
+
+#include "command.h"
+
+extern const command migrate_command, settings_command;

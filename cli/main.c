@@ -1,0 +1,12 @@
+#include "commands/commands.h"
+
+static const command *const commands[] = {
+    &migrate_command,
+    &settings_command,
+    NULL,
+};
+
+int main(int argc, char **argv)
+{
+    return command_dispatch(commands, argc, argv);
+}
