@@ -1,0 +1,26 @@
+/* Protobuf messages as JSON, mapped by their descriptors. Any thread.
+ *
+ * Fields keep their proto names, counts are numbers, and a Timestamp is RFC 3339 or null. A
+ * FieldMask is never spelled out: reading fills it with the keys that the object holds. */
+#pragma once
+
+#include "base/buf.h"
+#include "rpc/message.h"
+
+/* Reads a caller's request into `memory`, or returns NULL. An unknown or mistyped field, or text
+ * that is not UTF-8 without NUL, is an error that names the field; null is the field's default.
+ * With `items`, the request is a batch whose items fail alone. */
+void *json_read_request(const ProtobufCMessageDescriptor *type, str text, batch_errors *items,
+                        arena *memory, status *error);
+
+/* Reads a server's answer, of any size. It skips unknown fields, which a newer release may add. */
+void *json_read_answer(const ProtobufCMessageDescriptor *type, str text, arena *memory,
+                       status *error);
+
+/* Adds every field, but for a oneof's unset members. A message whose oneof holds an Error is that
+ * error alone. */
+void json_write_answer(buf *out, const ProtobufCMessage *message);
+
+/* Adds only the fields that are not at their default. If the message has a FieldMask, it adds the
+ * fields that the mask names and no others, as the body of a PATCH. */
+void json_write_request(buf *out, const ProtobufCMessage *message);
