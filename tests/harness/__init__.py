@@ -1,0 +1,15 @@
+"""Real Segue processes on private stores, for the system tests and the benchmarks."""
+
+# flake8: noqa: F401
+from .api import Api, ApiError, Record, refused
+from .build import BUILD_DIR, ROOT, SANITIZED, program, run
+from .cluster import ADMIN_KEY, Cluster
+from .http_client import BROWSER, HttpConnection, Response, request
+from .ports import free_port
+from .process import Process
+from .proxy import Proxy
+from .services import Idgen, Redirect, Service, Writer
+from .stores import Database, MariaDB, Redis
+from .transports import TRANSPORTS, RpcConnection
+from .values import parse_time, rfc3339, unique, unique_url
+from .waiting import eventually, holds_within, in_parallel

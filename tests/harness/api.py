@@ -1,0 +1,102 @@
+"""One interface to the API, whichever transport carries it. Values are those of the JSON API."""
+
+import contextlib
+from types import SimpleNamespace
+
+
+class Record(dict):
+    """A dict whose keys are attributes too."""
+
+    def __getattr__(self, name):
+        if name not in self:
+            raise AttributeError(f"no {name} in {self}")
+        return self[name]
+
+    @classmethod
+    def of(cls, value):
+        if isinstance(value, dict):
+            return cls({name: cls.of(item) for name, item in value.items()})
+        return [cls.of(item) for item in value] if isinstance(value, list) else value
+
+
+class ApiError(Exception):
+    """The service's refusal. `retry_after` is in seconds; only JSON has an `http_status`."""
+
+    def __init__(self, code, reason, message, field, retry_after=0, http_status=None):
+        super().__init__(f"{code}, {reason}, field {field!r}: {message}")
+        self.code = code
+        self.reason = reason
+        self.message = message
+        self.field = field
+        self.retry_after = retry_after
+        self.http_status = http_status
+
+
+@contextlib.contextmanager
+def refused(code, reason=None, field=None):
+    """The block must raise this ApiError, which is then the `error` of what `with` gave."""
+    caught = SimpleNamespace(error=None)
+    try:
+        yield caught
+    except ApiError as error:
+        caught.error = error
+    else:
+        raise AssertionError(f"the call succeeded, and should have been {code}")
+    for name, expected in (("code", code), ("reason", reason), ("field", field)):
+        assert expected in (None, getattr(caught.error, name)), f"not {expected}: {caught.error}"
+
+
+def code_of(link):
+    return link if isinstance(link, str) else link["code"]
+
+
+class Api:
+    """Safe to share between threads. A `link` argument is a link or its code."""
+
+    def __init__(self, transport, port, key, timeout):
+        self.transport = transport
+        self.port = port
+        self.key = key
+        self.timeout = timeout
+
+    def call(self, method, **fields):
+        """Any RPC by name. Returns its response message; raises ApiError, or else OSError."""
+        return Record.of(self.transport(self, method, fields))
+
+    def shorten(self, url, **fields):
+        return self.call("Shorten", url=url, **fields).link
+
+    def batch(self, items):
+        """Items are requests or bare URLs. Each result has `link` and `created`, or `error`."""
+        links = [{"url": item} if isinstance(item, str) else item for item in items]
+        return self.call("ShortenBatch", links=links).results
+
+    def get(self, link):
+        return self.call("Get", code=code_of(link)).link
+
+    def resolve(self, link):
+        return self.call("Resolve", link=code_of(link)).url
+
+    def edit(self, link, **fields):
+        """None clears a field."""
+        return self.call("Update", code=code_of(link), **fields).link
+
+    def delete(self, link):
+        self.call("Delete", code=code_of(link))
+
+    def pages(self, **filters):
+        page = self.call("List", **filters)
+        yield page
+        while page.next_cursor:
+            page = self.call("List", **filters, cursor=page.next_cursor)
+            yield page
+
+    def list(self, **filters):
+        """The links of every page."""
+        return [link for page in self.pages(**filters) for link in page.links]
+
+    def stats(self, link, **days):
+        return self.call("GetStats", code=code_of(link), **days)
+
+    def create_key(self, owner, scope="write", **fields):
+        return self.call("CreateKey", owner=owner, scopes=[scope], **fields)

@@ -1,0 +1,127 @@
+"""A TCP proxy on loopback that misbehaves on request."""
+
+import contextlib
+import socket
+import threading
+
+from .ports import free_port, release_port
+
+# A whole MySQL packet: length, sequence number, COM_QUERY and the statement.
+COMMIT_PACKET = b"\x07\x00\x00\x00\x03COMMIT"
+
+
+def _sever(*sockets):
+    for end in sockets:
+        with contextlib.suppress(OSError):
+            end.shutdown(socket.SHUT_RDWR)
+
+
+class _Session:
+    def __init__(self, client, server):
+        self.client = client
+        self.server = server
+        self.doomed = False
+
+
+class Proxy:
+    """Listens on `port` and forwards to `target_port`. MySQL's traffic must not be encrypted."""
+
+    def __init__(self, target_port):
+        self.target_port = target_port
+        self.port = free_port()
+        self.on_request = lambda data: None  # Sees what clients send, on the proxy's threads.
+        self.dropped_replies = 0
+        self._commits_to_drop = 0
+        self._refusing = False
+        self._flowing = threading.Event()
+        self._flowing.set()
+        self._lock = threading.Lock()
+        self._sessions = set()
+        self._listener = socket.create_server(("127.0.0.1", self.port), backlog=512)
+        threading.Thread(target=self._accept, daemon=True).start()
+
+    def drop_commit_replies(self, count=1):
+        """The next COMMITs reach MySQL, but their clients lose the connection for an answer."""
+        with self._lock:
+            self._commits_to_drop = count
+
+    def disconnect(self):
+        with self._lock:
+            for session in self._sessions:
+                _sever(session.client, session.server)
+
+    @contextlib.contextmanager
+    def cut_off(self):
+        """Connections are closed, the new ones too."""
+        self._refusing = True
+        self.disconnect()
+        try:
+            yield
+        finally:
+            self._refusing = False
+
+    @contextlib.contextmanager
+    def stalled(self):
+        """Connections stay open and carry nothing. What was sent arrives afterwards."""
+        self._flowing.clear()
+        try:
+            yield
+        finally:
+            self._flowing.set()
+
+    def close(self):
+        _sever(self._listener)
+        self._listener.close()
+        self._flowing.set()
+        self.disconnect()
+        release_port(self.port)
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self.close()
+
+    def _accept(self):
+        with contextlib.suppress(OSError):
+            while True:
+                client, _ = self._listener.accept()
+                threading.Thread(target=self._serve, args=(client,), daemon=True).start()
+
+    def _serve(self, client):
+        with client, socket.socket() as server, contextlib.suppress(OSError):
+            server.connect(("127.0.0.1", self.target_port))
+            session = _Session(client, server)
+            with self._lock:
+                if self._refusing:
+                    return
+                self._sessions.add(session)
+            replies = (session, server, client, self._passes_reply)
+            thread = threading.Thread(target=self._pump, args=replies, daemon=True)
+            thread.start()
+            self._pump(session, client, server, self._passes_request)
+            thread.join()
+            with self._lock:
+                self._sessions.remove(session)
+
+    def _pump(self, session, source, sink, passes):
+        with contextlib.suppress(OSError):
+            sink.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+            while (data := source.recv(65536)) and passes(session, data):
+                self._flowing.wait()
+                sink.sendall(data)
+        self._flowing.wait()
+        _sever(source, sink)
+
+    def _passes_request(self, session, data):
+        self.on_request(data)
+        with self._lock:
+            if self._commits_to_drop and data.upper().endswith(COMMIT_PACKET):
+                self._commits_to_drop -= 1
+                session.doomed = True
+        return True
+
+    def _passes_reply(self, session, data):
+        with self._lock:
+            self.dropped_replies += session.doomed
+        return not session.doomed
