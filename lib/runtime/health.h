@@ -1,7 +1,7 @@
 /* What this process says of itself to probes, logs and metrics. Any thread. */
 #pragma once
 
-#include "base/core.h"
+#include "base/buf.h"
 
 typedef enum {
     HEALTH_STARTING,
@@ -28,3 +28,6 @@ const char *health_unready_reason(void);
 
 /* Records whether a dependency answers. Cheap to repeat: only a change is logged, with `cause`. */
 void health_report(dependency which, bool up, const char *cause);
+
+/* Adds the above in Prometheus's text format. A dependency shows once it has been reported. */
+void health_render_metrics(buf *out);

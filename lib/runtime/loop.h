@@ -18,9 +18,11 @@ bool loop_run_until(event_loop *loop, bool (*done)(void *context), void *context
 typedef struct timer timer;
 
 timer *timer_new(event_loop *loop, void (*on_fire)(void *context), void *context);
-/* Each replaces what was scheduled. A delay of 0 fires after the events that are ready now. */
+/* Each replaces what was scheduled. A delay of 0 fires in this turn of the loop, after the events
+ * that are ready now, so a callback must not restart itself that way. */
 void timer_start(timer *t, int64_t delay);
 void timer_repeat(timer *t, int64_t interval);
 void timer_stop(timer *t);
 bool timer_is_pending(const timer *t);
+/* Accepts NULL. */
 void timer_free(timer *t);

@@ -16,7 +16,7 @@ mailbox *mailbox_new(event_loop *loop);
 /* From any thread. `deliver` runs later on the loop's, and owns the letter from then on. */
 void mailbox_post(mailbox *box, letter *l);
 
-/* Delivers what has arrived, now. On the loop's thread. */
+/* Delivers now, until nothing is left. On the loop's thread. */
 void mailbox_flush(mailbox *box);
 
 /* Flushes, then releases. No other thread may still post. */

@@ -95,6 +95,10 @@ typedef struct {
 /* Ends with a NULL name. */
 extern const setting settings_table[];
 
+/* The reason of the error for a required setting that is unset. By then every flag has been taken.
+ */
+#define SETTING_MISSING "missing_setting"
+
 /* Reads the settings of `programs`. The flags that it knows are removed from `argv`, and the other
  * arguments stay, in order, for the caller. Call settings_free whether or not it succeeds. */
 bool settings_load(settings *s, unsigned programs, int *argc, char **argv, status *error);

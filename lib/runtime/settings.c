@@ -1,0 +1,194 @@
+#include "runtime/settings.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "base/clock.h"
+
+#define LARGEST_FILE (64 * KIB)
+#define BAD_SETTING "bad_setting"
+
+void setting_variable(const char *name, char variable[SETTING_VARIABLE_SIZE])
+{
+    snprintf(variable, SETTING_VARIABLE_SIZE, "SEGUE_%s", name);
+    for (char *c = variable; *c; c++) {
+        if (*c == '-') {
+            *c = '_';
+        } else if (*c >= 'a' && *c <= 'z') {
+            *c = (char)(*c - 'a' + 'A');
+        }
+    }
+}
+
+static bool is_listed(str value, const char *choices)
+{
+    str rest = str_from(choices);
+    for (str choice; str_next(&rest, ',', &choice);) {
+        if (str_equal_nocase(value, choice)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool parse_choice(const setting *row, char *value, status *error)
+{
+    if (!is_listed(str_from(value), row->choices)) {
+        return status_invalid(error, BAD_SETTING, row->name, "%s must be one of %s, not \"%s\"",
+                              row->name, row->choices, value);
+    }
+    for (char *c = value; *c; c++) {
+        *c = ascii_lower(*c);
+    }
+    return true;
+}
+
+static bool parse_number(const setting *row, str value, int64_t *number, status *error)
+{
+    if (!str_to_i64(value, number) || *number < row->least || *number > row->most) {
+        return status_invalid(error, BAD_SETTING, row->name,
+                              "%s must be a whole number from %" PRId64 " to %" PRId64
+                              ", not \"%.*s\"",
+                              row->name, row->least, row->most, STR_ARG(value));
+    }
+    return true;
+}
+
+static bool parse_duration(const setting *row, str value, int64_t *duration, status *error)
+{
+    *duration = 0;
+    if ((value.len && !duration_parse(value, duration)) || *duration < row->least ||
+        *duration > row->most) {
+        return status_invalid(error, BAD_SETTING, row->name,
+                              "%s must be a duration such as 90s, 15m, 12h or 30d, from %" PRId64
+                              "s to %" PRId64 "d, not \"%.*s\"",
+                              row->name, row->least / SECOND, row->most / DAY, STR_ARG(value));
+    }
+    return true;
+}
+
+static bool parse_switch(const setting *row, str value, bool *on, status *error)
+{
+    *on = is_listed(value, "true,yes,on,1");
+    if (!*on && !is_listed(value, "false,no,off,0")) {
+        return status_invalid(error, BAD_SETTING, row->name,
+                              "%s must be true or false, not \"%.*s\"", row->name, STR_ARG(value));
+    }
+    return true;
+}
+
+static bool store_value(settings *s, const setting *row, str value, status *error)
+{
+    void *field = (char *)s + row->offset;
+    if (value.len == 0 && row->type != SETTING_TEXT) {
+        value = str_from(row->fallback); /* Templates often leave a variable empty. */
+    }
+    switch (row->type) {
+    case SETTING_NUMBER:
+        return parse_number(row, value, field, error);
+    case SETTING_DURATION:
+        return parse_duration(row, value, field, error);
+    case SETTING_SWITCH:
+        return parse_switch(row, value, field, error);
+    default: {
+        char *text = arena_cstr(&s->memory, value);
+        *(const char **)field = text;
+        return row->type == SETTING_TEXT || parse_choice(row, text, error);
+    }
+    }
+}
+
+/* Takes every use of the row's flag out of `argv`. `value` becomes the last one's. */
+static bool take_flag(const setting *row, int *argc, char **argv, const char **value, status *error)
+{
+    int kept = MIN(*argc, 1);
+    bool past_flags = false;
+    for (int i = 1; i < *argc; i++) {
+        str rest = str_from(argv[i]);
+        past_flags |= str_is(rest, "--");
+        if (past_flags || !str_take_prefix(&rest, STR("--")) ||
+            !str_take_prefix(&rest, str_from(row->name)) || (rest.len && rest.data[0] != '=')) {
+            argv[kept++] = argv[i];
+        } else if (rest.len) {
+            *value = rest.data + 1;
+        } else if (row->type == SETTING_SWITCH) {
+            *value = "true";
+        } else if (i + 1 < *argc) {
+            *value = argv[++i];
+        } else {
+            return status_invalid(error, BAD_SETTING, row->name, "--%s needs a value", row->name);
+        }
+    }
+    *argc = kept;
+    argv[kept] = NULL;
+    return true;
+}
+
+static bool read_environment(settings *s, const setting *row, const char **value, status *error)
+{
+    char variable[SETTING_VARIABLE_SIZE];
+    setting_variable(row->name, variable);
+    *value = getenv(variable);
+
+    char file_variable[sizeof variable + sizeof "_FILE"];
+    snprintf(file_variable, sizeof file_variable, "%s_FILE", variable);
+    const char *path = getenv(file_variable);
+    if ((*value && **value) || !path || !*path) {
+        return true;
+    }
+    buf content = {0};
+    bool read = buf_add_file(&content, path, LARGEST_FILE) ||
+                status_invalid(error, BAD_SETTING, row->name, "cannot read %s, which %s names: %s",
+                               path, file_variable, strerror(errno));
+    *value = arena_cstr(&s->memory, str_trim(buf_str(&content)));
+    buf_free(&content);
+    return read;
+}
+
+static bool load_one(settings *s, const setting *row, int *argc, char **argv, status *error)
+{
+    const char *value = NULL;
+    if (!take_flag(row, argc, argv, &value, error) ||
+        (!value && !read_environment(s, row, &value, error))) {
+        return false;
+    }
+    return store_value(s, row, str_from(value ? value : row->fallback), error);
+}
+
+static bool check_required(const settings *s, const setting *row, status *error)
+{
+    if (row->required && **(const char *const *)((const char *)s + row->offset) == '\0') {
+        char variable[SETTING_VARIABLE_SIZE];
+        setting_variable(row->name, variable);
+        return status_invalid(error, SETTING_MISSING, row->name, "%s is required: set --%s or %s",
+                              row->name, row->name, variable);
+    }
+    return true;
+}
+
+bool settings_load(settings *s, unsigned programs, int *argc, char **argv, status *error)
+{
+    *s = (settings){0};
+    for (const setting *row = settings_table; row->name; row++) {
+        if (row->type == SETTING_TEXT || row->type == SETTING_CHOICE) {
+            *(const char **)((char *)s + row->offset) = "";
+        }
+    }
+    for (const setting *row = settings_table; row->name; row++) {
+        if ((row->programs & programs) && !load_one(s, row, argc, argv, error)) {
+            return false;
+        }
+    }
+    for (const setting *row = settings_table; row->name; row++) {
+        if ((row->programs & programs) && !check_required(s, row, error)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+void settings_free(settings *s)
+{
+    arena_free(&s->memory);
+}
