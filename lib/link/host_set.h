@@ -3,12 +3,16 @@
 
 #include "base/str.h"
 
+/* The longest name that DNS allows. */
+#define HOST_MAX_BYTES ((size_t)253)
+
 typedef struct host_set host_set;
 
 /* From normalised host names, each followed by a line feed. The caller holds one reference. */
 host_set *host_set_new(str lines);
+/* Both accept NULL. */
 host_set *host_set_retain(host_set *set);
-/* Accepts NULL. */
+
 void host_set_release(host_set *set);
 
 /* What it was made from. */

@@ -1,5 +1,7 @@
 #include "link/route.h"
 
+#include "url/target.h"
+
 const char *const redirect_kind_names[REDIRECT_KIND_COUNT] = {
     [REDIRECT_302] = "302", [REDIRECT_301] = "301",   [REDIRECT_307] = "307",
     [REDIRECT_308] = "308", [REDIRECT_PAGE] = "page",
@@ -19,4 +21,13 @@ void route_state_error(route_state state, status *error)
     };
     CHECK(state != ROUTE_LIVE);
     status_set(error, STATUS_NOT_FOUND, errors[state].reason, "", "%s", errors[state].message);
+}
+
+bool route_is_servable(const link_route *route)
+{
+    uint8_t unprintable = 0;
+    for (size_t i = 0; i < route->url.len; i++) {
+        unprintable |= (uint8_t)(route->url.data[i] - ' ') > '~' - ' ';
+    }
+    return !unprintable && route->url.len <= TARGET_MAX_BYTES && (route->url.len || route->deleted);
 }

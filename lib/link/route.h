@@ -56,3 +56,6 @@ static inline route_state route_state_at(const link_route *route, bool blocked, 
 
 /* The STATUS_NOT_FOUND error for a state other than ROUTE_LIVE. */
 void route_state_error(route_state state, status *error);
+
+/* Whether a route that was read from a store can be served: its URL is fit for a header. */
+bool route_is_servable(const link_route *route);
