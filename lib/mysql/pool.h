@@ -24,15 +24,18 @@ typedef struct {
     const db_config *config;
     size_t workers;
     size_t max_queue;
-    int64_t
-        timeout; /* These two are db_new's. An idle pool repeats the check every second or so, */
-    db_check_fn *check; /* which also keeps the reported state of MySQL true. */
+    /* These two are db_new's. The pool repeats the check every second or so, which also keeps the
+     * reported state of MySQL true. */
+    int64_t timeout;
+    db_check_fn *check;
 } db_pool_config;
 
 db_pool *db_pool_new(const db_pool_config *config);
 
 /* From any loop. `on_done` runs exactly once, through `reply_to`, and so never before this returns.
- * A job fails unrun if the queue is full or its deadline passes while it waits. */
+ * A job fails unrun if the queue is full or its deadline passes while it waits; and, once MySQL has
+ * been down for a second or two, as soon as one more attempt to connect has failed. Past the
+ * deadline, a statement that takes over half a second is given up. */
 void db_pool_submit(db_pool *pool, mailbox *reply_to, db_job *job);
 
 /* Fails the jobs that wait, lets the running ones end without more retries, and joins the workers.

@@ -1,0 +1,18 @@
+/* What MySQL's error numbers mean for an operation. Private to lib/mysql. */
+#pragma once
+
+#include "mysql/db.h"
+
+typedef enum {
+    FAILURE_NONE,
+    FAILURE_PERMANENT,  /* No retry would mend it. */
+    FAILURE_CONFLICT,   /* Try again on this connection. */
+    FAILURE_CONNECTION, /* Try again on a new one. */
+} failure_kind;
+
+failure_kind failure_of_statement(unsigned number);
+
+/* A refused login or certificate is permanent; any other failure to connect may pass. */
+failure_kind failure_of_connecting(unsigned number, const char *message);
+
+unsigned failure_number(db_expected_failure expected);

@@ -1,0 +1,290 @@
+/* Workers take jobs from one queue. A short outage is ridden out by their retries. Once it has
+ * lasted, jobs no longer wait for their deadlines: one worker at a time probes MySQL, and the jobs
+ * in the queue run if it succeeds and fail if it does not. */
+#include "mysql/pool.h"
+
+#include <pthread.h>
+#include <stdlib.h>
+#include <time.h>
+
+#include "mysql/connection.h"
+
+#define OUTAGE_GRACE (1 * SECOND)
+#define CHECK_INTERVAL (1 * SECOND)
+#define PROBE_INTERVAL (50 * MILLISECOND) /* In an outage, while jobs wait. */
+#define PROBE_CUTOFF (1 * SECOND)
+/* A probe that has taken this long has met a frozen server, and no job should wait for it. */
+#define PROBE_STALL (250 * MILLISECOND)
+
+struct db_pool {
+    db_pool_config config;
+    pthread_t *threads;
+
+    pthread_mutex_t lock; /* Of all that follows. */
+    pthread_cond_t has_work;
+    db_job *queue;
+    db_job **queue_end;
+    size_t queue_length;
+    bool is_stopping;
+
+    int64_t down_since; /* 0 while MySQL can be used. */
+    status outage;
+    bool is_probing;
+    int64_t probed_at; /* When the last probe began, or ended once it has. */
+};
+
+static const status stopping = {STATUS_UNAVAILABLE, 1000, "shutting_down", "",
+                                "the service is stopping"};
+static const status overloaded = {STATUS_UNAVAILABLE, 1000, "overloaded", "",
+                                  "too many requests are waiting for MySQL"};
+static const status too_late = {STATUS_UNAVAILABLE, 1000, "mysql_unavailable", "",
+                                "MySQL did not get to the request in time"};
+
+static void deliver_job(letter *reply)
+{
+    db_job *job = CONTAINER_OF(reply, db_job, reply);
+    job->on_done(job);
+}
+
+static void finish_job(db_job *job, const status *outcome)
+{
+    job->outcome = *outcome;
+    job->reply.deliver = deliver_job;
+    mailbox_post(job->reply_to, &job->reply);
+}
+
+static db_job *unlink_job(db_pool *pool, db_job **link)
+{
+    db_job *job = *link;
+    *link = job->next;
+    if (!job->next) {
+        pool->queue_end = link;
+    }
+    pool->queue_length--;
+    return job;
+}
+
+static void fail_jobs_due_by(db_pool *pool, int64_t moment, const status *why)
+{
+    for (db_job **link = &pool->queue; *link;) {
+        if ((*link)->deadline <= moment) {
+            finish_job(unlink_job(pool, link), why);
+        } else {
+            link = &(*link)->next;
+        }
+    }
+}
+
+static bool is_in_outage(const db_pool *pool, int64_t now)
+{
+    return pool->down_since && now - pool->down_since >= OUTAGE_GRACE;
+}
+
+static void note_server(db_pool *pool, const db *conn, bool is_usable)
+{
+    if (is_usable && pool->down_since) {
+        pool->down_since = 0;
+        pthread_cond_broadcast(&pool->has_work);
+    } else if (!is_usable) {
+        pool->down_since = pool->down_since ? pool->down_since : clock_steady();
+        pool->outage = conn->error;
+    }
+}
+
+static void run_operation(db *conn, void *context)
+{
+    db_job *job = context;
+    job->run(conn, job);
+}
+
+/* A job that has run may have committed, so it keeps trying through an outage to find out. */
+static bool should_give_up(db_pool *pool, const db *conn, attempt_outcome outcome, bool has_run)
+{
+    pthread_mutex_lock(&pool->lock);
+    int64_t now = clock_steady();
+    note_server(pool, conn, outcome != ATTEMPT_NO_SERVER);
+    bool is_hopeless = is_in_outage(pool, now);
+    fail_jobs_due_by(pool, is_hopeless ? INT64_MAX : now, is_hopeless ? &pool->outage : &too_late);
+    bool gives_up = pool->is_stopping || (is_hopeless && !has_run);
+    pthread_mutex_unlock(&pool->lock);
+    return gives_up;
+}
+
+static bool try_job(db_pool *pool, db *conn, db_job *job)
+{
+    conn->cutoff = job->deadline;
+    bool has_run = false;
+    for (unsigned attempts = 1;; attempts++) {
+        attempt_outcome outcome = db_attempt(conn, run_operation, job);
+        if (outcome == ATTEMPT_DONE) {
+            return true;
+        }
+        has_run |= outcome == ATTEMPT_FAILED;
+        if (should_give_up(pool, conn, outcome, has_run) ||
+            !db_await_retry(conn, attempts, job->deadline)) {
+            return false;
+        }
+    }
+}
+
+static void run_next_job(db_pool *pool, db *conn, int64_t now)
+{
+    db_job *job = unlink_job(pool, &pool->queue);
+    if (job->deadline <= now) {
+        finish_job(job, &too_late);
+        return;
+    }
+    pthread_mutex_unlock(&pool->lock);
+    bool succeeded = try_job(pool, conn, job);
+    finish_job(job, succeeded ? &(status){0} : &conn->error);
+    pthread_mutex_lock(&pool->lock);
+    if (succeeded) {
+        note_server(pool, conn, true);
+    }
+}
+
+static void probe(db_pool *pool, db *conn, int64_t now)
+{
+    pool->is_probing = true;
+    pool->probed_at = now;
+    pthread_mutex_unlock(&pool->lock);
+
+    conn->cutoff = now + PROBE_CUTOFF;
+    attempt_outcome outcome = db_attempt(conn, session_check, NULL);
+    if (outcome == ATTEMPT_FAILED) {
+        /* Only a new session tells a lost server from a lost connection. */
+        session_close(conn);
+        outcome = db_attempt(conn, session_check, NULL);
+    }
+
+    pthread_mutex_lock(&pool->lock);
+    pool->is_probing = false;
+    pool->probed_at = clock_steady();
+    note_server(pool, conn, outcome == ATTEMPT_DONE);
+    if (is_in_outage(pool, pool->probed_at)) {
+        fail_jobs_due_by(pool, INT64_MAX, &pool->outage);
+    }
+}
+
+static void wait_until(db_pool *pool, int64_t moment)
+{
+    struct timespec until;
+    clock_gettime(CLOCK_MONOTONIC, &until);
+    int64_t micros = until.tv_nsec / 1000 + MAX(moment - clock_steady(), 0);
+    until.tv_sec += micros / SECOND;
+    until.tv_nsec = micros % SECOND * 1000;
+    pthread_cond_timedwait(&pool->has_work, &pool->lock, &until);
+}
+
+static void take_step(db_pool *pool, db *conn)
+{
+    int64_t now = clock_steady();
+    bool is_blocked = pool->queue && is_in_outage(pool, now);
+    int64_t next_probe = pool->probed_at + (is_blocked ? PROBE_INTERVAL : CHECK_INTERVAL);
+    if (!pool->is_probing && now >= next_probe) {
+        probe(pool, conn, now);
+    } else if (pool->queue && !is_blocked) {
+        run_next_job(pool, conn, now);
+    } else if (!pool->is_probing) {
+        wait_until(pool, next_probe);
+    } else if (is_blocked && now - pool->probed_at >= PROBE_STALL) {
+        fail_jobs_due_by(pool, INT64_MAX, &pool->outage);
+    } else {
+        wait_until(pool, is_blocked ? pool->probed_at + PROBE_STALL : now + CHECK_INTERVAL);
+    }
+}
+
+static const status *refusal(const db_pool *pool)
+{
+    if (pool->is_stopping) {
+        return &stopping;
+    }
+    if (pool->down_since && pool->is_probing) {
+        int64_t now = clock_steady();
+        if (is_in_outage(pool, now) && now - pool->probed_at >= PROBE_STALL) {
+            return &pool->outage;
+        }
+    }
+    return pool->queue_length >= pool->config.max_queue ? &overloaded : NULL;
+}
+
+static void *work(void *context)
+{
+    db_pool *pool = context;
+    db *conn = db_new(pool->config.config, pool->config.timeout, pool->config.check);
+    pthread_mutex_lock(&pool->lock);
+    while (!pool->is_stopping) {
+        take_step(pool, conn);
+    }
+    pthread_mutex_unlock(&pool->lock);
+    db_free(conn);
+    return NULL;
+}
+
+db_pool *db_pool_new(const db_pool_config *config)
+{
+    db_pool *pool = NEW(db_pool);
+    pool->config = *config;
+    pool->queue_end = &pool->queue;
+    pool->probed_at = clock_steady() - CHECK_INTERVAL;
+    pthread_mutex_init(&pool->lock, NULL);
+
+    pthread_condattr_t steady;
+    pthread_condattr_init(&steady);
+    pthread_condattr_setclock(&steady, CLOCK_MONOTONIC);
+    pthread_cond_init(&pool->has_work, &steady);
+    pthread_condattr_destroy(&steady);
+
+    pool->threads = xcalloc(config->workers, sizeof(pthread_t));
+    for (size_t i = 0; i < config->workers; i++) {
+        CHECK(pthread_create(&pool->threads[i], NULL, work, pool) == 0);
+        pthread_setname_np(pool->threads[i], "mysql");
+    }
+    return pool;
+}
+
+void db_pool_submit(db_pool *pool, mailbox *reply_to, db_job *job)
+{
+    job->reply_to = reply_to;
+    job->next = NULL;
+
+    pthread_mutex_lock(&pool->lock);
+    const status *refused = refusal(pool);
+    if (refused) {
+        finish_job(job, refused);
+    } else {
+        *pool->queue_end = job;
+        pool->queue_end = &job->next;
+        pool->queue_length++;
+    }
+    pthread_mutex_unlock(&pool->lock);
+    if (!refused) {
+        pthread_cond_signal(&pool->has_work);
+    }
+}
+
+void db_pool_stop(db_pool *pool)
+{
+    pthread_mutex_lock(&pool->lock);
+    bool was_stopping = pool->is_stopping;
+    pool->is_stopping = true;
+    fail_jobs_due_by(pool, INT64_MAX, &stopping);
+    pthread_cond_broadcast(&pool->has_work);
+    pthread_mutex_unlock(&pool->lock);
+
+    for (size_t i = 0; !was_stopping && i < pool->config.workers; i++) {
+        pthread_join(pool->threads[i], NULL);
+    }
+}
+
+void db_pool_free(db_pool *pool)
+{
+    if (!pool) {
+        return;
+    }
+    db_pool_stop(pool);
+    pthread_cond_destroy(&pool->has_work);
+    pthread_mutex_destroy(&pool->lock);
+    free(pool->threads);
+    free(pool);
+}
