@@ -16,6 +16,13 @@ static inline str code_str(const code_text *code)
     return (str){code->bytes, code->len};
 }
 
+/* Whether anyone's alias, and so an alphabet, may hold it. */
+static inline bool code_is_plain_character(int32_t character)
+{
+    return ascii_is_letter(character) || ascii_is_digit(character) || character == '-' ||
+           character == '_';
+}
+
 /* Whether a route of the service hides it. */
 bool code_is_reserved(str code);
 

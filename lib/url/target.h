@@ -14,10 +14,10 @@ bool target_check_schemes(str schemes, status *error);
  * take any that could be allowed. An error names the field "url". */
 bool target_normalize(str input, str schemes, buf *out, status *error);
 
-/* The host of a stored URL, or an empty string if it has none. Cheap. */
+/* The host of a stored URL without a final dot, or an empty string if it has none. Cheap. */
 str target_host(str url);
 
-/* Adds a host name as a user typed it in the form that target_host gives, without a final dot. An
+/* Adds a host name as a user typed it in the form that target_host gives. An
  * error names the field "host". */
 bool target_normalize_host(str input, buf *out, status *error);
 

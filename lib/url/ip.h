@@ -1,0 +1,14 @@
+/* IP addresses as the URL Standard reads and writes them. Pure. */
+#pragma once
+
+#include "base/buf.h"
+
+/* Whether the last label is a number, in which case the host is an IPv4 address or nothing. */
+bool ipv4_is_meant(str host);
+
+/* Takes all that browsers do: one to four parts, each decimal, octal or hexadecimal. */
+bool ipv4_parse(str host, uint32_t *address);
+void ipv4_add(buf *out, uint32_t address);
+
+/* Adds the shortest form of the address that `text` spells. Neither has brackets. */
+bool ipv6_normalize(str text, buf *out);

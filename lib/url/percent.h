@@ -1,0 +1,18 @@
+/* The URL Standard's percent-encode sets. Each also holds the controls and all that is not ASCII,
+ * which is what makes a serialised URL safe in a header. Pure. */
+#pragma once
+
+#include "base/buf.h"
+
+typedef enum {
+    ENCODE_CONTROLS = 1 << 0,
+    ENCODE_FRAGMENT = 1 << 1,
+    ENCODE_QUERY = 1 << 2,
+    ENCODE_SPECIAL_QUERY = 1 << 3,
+    ENCODE_PATH = 1 << 4,
+    ENCODE_USERINFO = 1 << 5,
+    ENCODE_RAW_QUERY = 1 << 6, /* Ours: only what could not stay inside a query at all. */
+} encode_set;
+
+/* Adds `text` with the bytes of `set` as %XX. Escapes that it already has are left alone. */
+void percent_encode(buf *out, str text, encode_set set);
