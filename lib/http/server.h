@@ -4,6 +4,7 @@
  * server itself refuses bad framing and whatever is past a limit. */
 #pragma once
 
+#include <stdatomic.h>
 #include <sys/socket.h>
 
 #include "base/status.h"
@@ -52,6 +53,11 @@ typedef struct {
     void *context;
     size_t max_body;
     size_t max_connections;
+    /* Optional: servers that are given the same counter share max_connections. */
+    atomic_size_t *connection_count;
+    /* Memory for requests half read and answers half sent; past it their clients are turned away.
+     * 0 leaves room for several of the largest bodies. */
+    size_t max_buffered;
 } http_server_config;
 
 /* Takes over `fd`, from listener_bind. */
@@ -67,5 +73,10 @@ void http_server_free(http_server *server);
 /* The first header of that name, in any letter case, or an empty string. */
 str http_request_header(const http_request *request, str name);
 
-/* Copies what it needs of `response`. Returns false if the client is known to have left. */
+/* Whether the server has the memory to keep this request while its answer is looked for. A handler
+ * with no bound of its own on the requests that wait asks this first. */
+bool http_request_can_wait(const http_request *request);
+
+/* Copies what it needs of `response`. Returns false if the client is known to have left. Never
+ * calls the handler. */
 bool http_respond(http_request *request, const http_response *response);

@@ -12,6 +12,11 @@ typedef struct listener listener;
  * error names the address and `setting`, so that the user knows what moves it. */
 int listener_bind(const char *address, const char *setting, status *error);
 
+/* The same for `count` sockets, over which the kernel spreads the connections. Another process
+ * still finds the address in use. */
+bool listener_bind_group(const char *address, const char *setting, int *fds, size_t count,
+                         status *error);
+
 /* Whether only this machine can reach `address`. */
 bool listener_is_loopback(const char *address);
 
@@ -20,4 +25,9 @@ typedef void listener_accept_fn(int fd, const struct sockaddr *peer, void *conte
 
 /* Takes over a socket from listener_bind. Out of descriptors, it pauses and tries again. */
 listener *listener_new(event_loop *loop, int fd, listener_accept_fn *on_accept, void *context);
+
+/* Accepts the connections that wait, which closing the socket would reset. */
+void listener_flush(listener *l);
+
+/* Accepts NULL. Not to be called from `on_accept`. */
 void listener_free(listener *l);

@@ -1,0 +1,107 @@
+#include "http/head.h"
+
+http_method http_method_of(const llhttp_t *parser)
+{
+    switch (parser->method) {
+        // clang-format off
+    case HTTP_GET: return HTTP_METHOD_GET;
+    case HTTP_HEAD: return HTTP_METHOD_HEAD;
+    case HTTP_POST: return HTTP_METHOD_POST;
+    case HTTP_PUT: return HTTP_METHOD_PUT;
+    case HTTP_PATCH: return HTTP_METHOD_PATCH;
+    case HTTP_DELETE: return HTTP_METHOD_DELETE;
+    default: return HTTP_METHOD_OTHER;
+        // clang-format on
+    }
+}
+
+http_persistence http_persistence_of(const llhttp_t *parser)
+{
+    if (!llhttp_should_keep_alive(parser) || parser->method == HTTP_CONNECT) {
+        return HTTP_CLOSE;
+    }
+    return parser->http_minor ? HTTP_KEEP_OPEN : HTTP_KEEP_OPEN_AND_SAY_SO;
+}
+
+void http_split_target(str target, str *path, str *query)
+{
+    target = str_head(target, str_find_char(target, '#'));
+    size_t mark = str_find_char(target, '?');
+    *path = str_head(target, mark);
+    *query = mark == STR_NOT_FOUND ? STR_EMPTY : str_skip(target, mark + 1);
+    size_t scheme_end =
+        str_starts_with(*path, STR("/")) ? STR_NOT_FOUND : str_find(*path, STR("://"));
+    if (scheme_end != STR_NOT_FOUND) {
+        str rest = str_skip(*path, scheme_end + STR("://").len);
+        size_t slash = str_find_char(rest, '/');
+        *path = slash == STR_NOT_FOUND ? STR("/") : str_skip(rest, slash);
+    }
+}
+
+str http_request_header(const http_request *request, str name)
+{
+    for (size_t i = 0; i < request->header_count; i++) {
+        const http_header *header = &request->headers[i];
+        if (header->name.len == name.len && str_equal_nocase(header->name, name)) {
+            return header->value;
+        }
+    }
+    return STR_EMPTY;
+}
+
+static bool follows_crlf(const char *at)
+{
+    return at[-2] == '\r' && at[-1] == '\n';
+}
+
+/* Each header is a line of its own: not folded, with no space in its name, and after a CRLF. */
+static const char *lines_fault(const http_request *request, str head)
+{
+    const char *end = head.data + head.len - STR("\r\n").len;
+    if (!str_ends_with(head, STR("\r\n\r\n"))) {
+        return "a line does not end in CRLF";
+    }
+    for (size_t i = request->header_count; i-- > 0;) {
+        str name = request->headers[i].name;
+        if (!name.len || memchr(name.data, ' ', name.len)) {
+            return "a header's name is empty or holds a space";
+        }
+        if (!follows_crlf(name.data) || memchr(name.data, '\n', end - name.data) != end - 1) {
+            return "a header is folded, or a line does not end in CRLF";
+        }
+        end = name.data;
+    }
+    return NULL;
+}
+
+static bool is_only_chunked(const http_request *request)
+{
+    size_t codings = 0;
+    bool chunked = false;
+    for (size_t i = 0; i < request->header_count; i++) {
+        if (str_equal_nocase(request->headers[i].name, STR("transfer-encoding"))) {
+            codings++;
+            chunked = str_equal_nocase(request->headers[i].value, STR("chunked"));
+        }
+    }
+    return chunked && codings == 1;
+}
+
+const char *http_head_fault(const llhttp_t *parser, const http_request *request, str head)
+{
+    if (parser->http_major != 1) {
+        return "the version is not 1.0 or 1.1";
+    }
+    if (parser->method == HTTP_CONNECT && (parser->content_length || (parser->flags & F_CHUNKED))) {
+        return "CONNECT cannot have a body";
+    }
+    if (parser->flags & F_TRANSFER_ENCODING) {
+        if (!parser->http_minor || (parser->flags & F_CONTENT_LENGTH)) {
+            return "Transfer-Encoding cannot go with Content-Length or HTTP/1.0";
+        }
+        if (!(parser->flags & F_CHUNKED) || !is_only_chunked(request)) {
+            return "the only Transfer-Encoding is chunked";
+        }
+    }
+    return lines_fault(request, head);
+}
