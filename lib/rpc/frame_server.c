@@ -1,0 +1,172 @@
+/* The server's side of protobuf over TCP. */
+#include <stdlib.h>
+
+#include "rpc/frame.h"
+#include "rpc/port.h"
+#include "segue/v1/frame.pb-c.h"
+
+typedef struct frame_call {
+    rpc_exchange exchange;
+    rpc_connection *connection;
+    uint64_t id;
+    arena memory;
+    LIST_ENTRY(frame_call) siblings;
+} frame_call;
+
+typedef struct {
+    LIST_HEAD(, frame_call) calls;
+    int64_t frame_began; /* Of the partial frame in the input, or 0. */
+    bool is_draining;
+} frame_session;
+
+static void send_response(rpc_connection *connection, uint64_t id, str body, const status *outcome)
+{
+    Segue__V1__Response response = SEGUE__V1__RESPONSE__INIT;
+    response.id = id;
+    response.body = (ProtobufCBinaryData){body.len, (uint8_t *)body.data};
+    response.status = outcome->code;
+    response.message = (char *)outcome->message;
+    response.reason = (char *)outcome->reason;
+    response.field = (char *)outcome->field;
+    response.retry_after_ms = outcome->retry_after_ms;
+    frame_add(connection->output, &response.base);
+}
+
+static void call_free(frame_call *call)
+{
+    call->connection->calls--;
+    LIST_REMOVE(call, siblings);
+    arena_free(&call->memory);
+    free(call);
+}
+
+static void on_answer(rpc_exchange *exchange, const ProtobufCMessage *response, const status *error)
+{
+    frame_call *call = CONTAINER_OF(exchange, frame_call, exchange);
+    buf body = {0};
+    if (response) {
+        wire_write(&body, response);
+    }
+    send_response(call->connection, call->id, buf_str(&body), error);
+    buf_free(&body);
+    rpc_connection_wake(call->connection);
+    call_free(call);
+}
+
+static const rpc_transport frame_transport = {"tcp", .answer = on_answer};
+
+static frame_call *call_new(rpc_connection *connection)
+{
+    frame_session *session = connection->session;
+    frame_call *call = NEW(frame_call);
+    call->connection = connection;
+    call->id = frame_peek_id(connection->input);
+    call->exchange.transport = &frame_transport;
+    call->exchange.client_address = buf_str(&connection->client_address);
+    rpc_router_identify(connection->router, &call->exchange, STR_EMPTY);
+    LIST_INSERT_HEAD(&session->calls, call, siblings);
+    connection->calls++;
+    return call;
+}
+
+static bool read_request(frame_call *call, size_t size, status *error)
+{
+    const frame_session *session = call->connection->session;
+    const Segue__V1__Request *request = frame_take(
+        call->connection->input, size, &segue__v1__request__descriptor, &call->memory, error);
+    if (!request) {
+        return false;
+    }
+    rpc_exchange *exchange = &call->exchange;
+    call->id = request->id;
+    exchange->body = (str){(const char *)request->body.data, request->body.len};
+    exchange->token = str_from(request->token);
+    exchange->timeout = request->timeout_ms * MILLISECOND;
+    exchange->method = rpc_router_find(call->connection->router, str_from(request->method), error);
+    if (size - exchange->body.len > RPC_MAX_HEAD) {
+        return status_invalid(error, "head_too_large", "",
+                              "a frame holds at most 32 KiB besides its body");
+    }
+    if (session->is_draining) {
+        return status_unavailable(error, "shutting_down", "this server is stopping; try another");
+    }
+    return exchange->method != NULL;
+}
+
+static void start_call(rpc_connection *connection, size_t size)
+{
+    frame_call *call = call_new(connection);
+    status error;
+    if (read_request(call, size, &error)) {
+        rpc_router_serve(connection->router, &call->exchange);
+    } else {
+        rpc_router_refuse(connection->router, &call->exchange, &error);
+    }
+}
+
+static void on_refuse(rpc_connection *connection, const status *why)
+{
+    rpc_router_refuse(connection->router, &call_new(connection)->exchange, why);
+}
+
+static bool has_room(const rpc_connection *connection)
+{
+    return connection->calls < RPC_MAX_CALLS_PER_CONNECTION &&
+           evbuffer_get_length(connection->output) < RPC_OUTPUT_HIGH_WATER;
+}
+
+static void on_turn(rpc_connection *connection)
+{
+    frame_session *session = connection->session;
+    size_t size = 0;
+    frame_state state = FRAME_PARTIAL;
+    while ((state = frame_peek(connection->input, RPC_MAX_MESSAGE, &size)) == FRAME_WHOLE &&
+           has_room(connection)) {
+        session->frame_began = 0;
+        start_call(connection, size);
+    }
+    /* Nothing after an oversized frame can be read, but the calls before it are still answered. */
+    connection->is_full = !has_room(connection) || state == FRAME_TOO_LARGE;
+
+    size_t arrived = evbuffer_get_length(connection->input);
+    if (arrived == 0 || connection->is_full) {
+        session->frame_began = 0;
+    } else if (!session->frame_began) {
+        session->frame_began = clock_steady();
+    }
+    connection->deadline =
+        session->frame_began ? rpc_transfer_deadline(session->frame_began, arrived) : 0;
+
+    status error;
+    if (connection->calls == 0 && state == FRAME_TOO_LARGE) {
+        (void)rpc_check_message_size(size, &error);
+        on_refuse(connection, &error);
+        rpc_connection_close(connection);
+    } else if (connection->calls == 0 && session->is_draining) {
+        rpc_connection_close(connection);
+    }
+}
+
+static void on_open(rpc_connection *connection)
+{
+    connection->session = NEW(frame_session);
+}
+
+static void on_drain(rpc_connection *connection)
+{
+    frame_session *session = connection->session;
+    session->is_draining = true;
+}
+
+static void on_end(rpc_connection *connection)
+{
+    frame_session *session = connection->session;
+    for (frame_call *call = LIST_FIRST(&session->calls), *next; call; call = next) {
+        next = LIST_NEXT(call, siblings);
+        rpc_exchange_abandon(&call->exchange);
+        call_free(call);
+    }
+    free(session);
+}
+
+const rpc_protocol frame_protocol = {on_open, on_turn, on_refuse, on_drain, on_end};

@@ -1,0 +1,155 @@
+#include "base/clock.h"
+#include "base/escape.h"
+#include "google/protobuf/field_mask.pb-c.h"
+#include "rpc/json.h"
+#include "rpc/timestamp.h"
+#include "segue/v1/link.pb-c.h"
+
+/* Chooses the fields to write. */
+typedef bool field_filter(const ProtobufCMessage *message, const ProtobufCFieldDescriptor *field);
+
+static bool is_unset_in_oneof(const ProtobufCMessage *message,
+                              const ProtobufCFieldDescriptor *field)
+{
+    return field_is_in_oneof(field) && *(uint32_t *)field_quantifier(message, field) != field->id;
+}
+
+static bool is_at_default(const ProtobufCMessage *message, const ProtobufCFieldDescriptor *field)
+{
+    static const uint64_t zero = 0;
+    const void *place = field_member(message, field);
+    if (field_is_repeated(field)) {
+        return *(size_t *)field_quantifier(message, field) == 0;
+    }
+    if (field_is_in_oneof(field)) {
+        return is_unset_in_oneof(message, field);
+    }
+    if (field->type == PROTOBUF_C_TYPE_STRING) {
+        const char *text = *(char *const *)place;
+        return !text || !*text;
+    }
+    return memcmp(place, &zero, field_value_size(field)) == 0;
+}
+
+static bool belongs_in_answer(const ProtobufCMessage *message,
+                              const ProtobufCFieldDescriptor *field)
+{
+    if (message->descriptor == &segue__v1__shorten_result__descriptor &&
+        ((const Segue__V1__ShortenResult *)message)->outcome_case ==
+            SEGUE__V1__SHORTEN_RESULT__OUTCOME_ERROR) {
+        return field->descriptor == &segue__v1__error__descriptor;
+    }
+    return !is_unset_in_oneof(message, field);
+}
+
+static bool belongs_in_request(const ProtobufCMessage *message,
+                               const ProtobufCFieldDescriptor *field)
+{
+    return !is_at_default(message, field);
+}
+
+static bool belongs_in_patch(const ProtobufCMessage *message, const ProtobufCFieldDescriptor *field)
+{
+    const Google__Protobuf__FieldMask *mask =
+        *(void **)field_member(message, message_mask_field(message->descriptor));
+    for (size_t i = 0; mask && i < mask->n_paths; i++) {
+        if (strcmp(mask->paths[i], field->name) == 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static void write_timestamp(buf *out, const Google__Protobuf__Timestamp *timestamp)
+{
+    buf_add_char(out, '"');
+    moment_format(out, timestamp->seconds * SECOND + timestamp->nanos / 1000);
+    buf_add_char(out, '"');
+}
+
+/* NOLINTBEGIN(misc-no-recursion): as deep as the descriptors, and no message holds itself. */
+
+static void write_object(buf *out, const ProtobufCMessage *message, field_filter *wanted);
+
+static void write_value(buf *out, const ProtobufCFieldDescriptor *field, const void *place,
+                        field_filter *wanted)
+{
+    switch (field->type) {
+    case PROTOBUF_C_TYPE_STRING:
+        escape_json(out, str_from(*(char *const *)place));
+        break;
+    case PROTOBUF_C_TYPE_BOOL:
+        buf_add(out, *(const protobuf_c_boolean *)place ? STR("true") : STR("false"));
+        break;
+    case PROTOBUF_C_TYPE_UINT32:
+        buf_add_u64(out, *(const uint32_t *)place);
+        break;
+    case PROTOBUF_C_TYPE_UINT64:
+        buf_add_u64(out, *(const uint64_t *)place);
+        break;
+    default:
+        CHECK(field->type == PROTOBUF_C_TYPE_MESSAGE);
+        const void *inner = *(void *const *)place;
+        if (!inner) {
+            buf_add(out, STR("null"));
+        } else if (field_is_timestamp(field)) {
+            write_timestamp(out, inner);
+        } else {
+            write_object(out, inner, wanted);
+        }
+    }
+}
+
+static void write_list(buf *out, const ProtobufCMessage *message,
+                       const ProtobufCFieldDescriptor *field, field_filter *wanted)
+{
+    const char *values = *(char **)field_member(message, field);
+    size_t count = *(size_t *)field_quantifier(message, field);
+    buf_add_char(out, '[');
+    for (size_t i = 0; i < count; i++) {
+        if (i) {
+            buf_add_char(out, ',');
+        }
+        write_value(out, field, values + i * field_value_size(field), wanted);
+    }
+    buf_add_char(out, ']');
+}
+
+static void write_object(buf *out, const ProtobufCMessage *message, field_filter *wanted)
+{
+    buf_add_char(out, '{');
+    size_t start = out->len;
+    for (unsigned i = 0; i < message->descriptor->n_fields; i++) {
+        const ProtobufCFieldDescriptor *field = &message->descriptor->fields[i];
+        if (!wanted(message, field)) {
+            continue;
+        }
+        if (out->len > start) {
+            buf_add_char(out, ',');
+        }
+        buf_add_char(out, '"');
+        buf_add(out, str_from(field->name));
+        buf_add(out, STR("\":"));
+        if (field_is_repeated(field)) {
+            write_list(out, message, field, wanted);
+        } else if (is_unset_in_oneof(message, field)) {
+            buf_add(out, STR("null"));
+        } else {
+            write_value(out, field, field_member(message, field), wanted);
+        }
+    }
+    buf_add_char(out, '}');
+}
+
+/* NOLINTEND(misc-no-recursion) */
+
+void json_write_answer(buf *out, const ProtobufCMessage *message)
+{
+    write_object(out, message, belongs_in_answer);
+}
+
+void json_write_request(buf *out, const ProtobufCMessage *message)
+{
+    write_object(out, message,
+                 message_mask_field(message->descriptor) ? belongs_in_patch : belongs_in_request);
+}

@@ -1,0 +1,311 @@
+#include "rpc/port.h"
+
+#include <event2/bufferevent.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "net/listener.h"
+#include "net/proxies.h"
+#include "runtime/metrics.h"
+
+#define IDLE_TIMEOUT (650 * SECOND)
+#define TRANSFER_GRACE (10 * SECOND)
+#define SLOWEST_BYTES_PER_SECOND (64 * KIB)
+/* For all the half-read requests and unsent answers of a port together. */
+#define MEMORY_BUDGET (4 * RPC_MAX_MESSAGE)
+/* Connections past the limit that are still told why they are refused. */
+#define SPARE_CONNECTIONS 64
+/* Closing a socket with unread input resets it, and the client may lose our last words. So input is
+ * discarded until the client closes or falls quiet, within a limit. */
+#define LINGER_QUIET (250 * MILLISECOND)
+#define LINGER_LIMIT (5 * SECOND)
+
+METRIC(connected, METRIC_GAUGE, "segue_rpc_connections", "Open protobuf/TCP and gRPC connections.");
+
+struct rpc_port {
+    event_loop *loop;
+    const rpc_protocol *protocol;
+    rpc_router *router;
+    listener *listener; /* NULL once draining. */
+    size_t max_connections;
+    size_t connection_count;
+    size_t bytes;
+    LIST_HEAD(, rpc_connection) connections;
+};
+
+static void end_session(rpc_connection *connection)
+{
+    if (connection->session) {
+        connection->port->protocol->end(connection);
+        connection->session = NULL;
+        connection->held = 0;
+    }
+}
+
+static void connection_free(rpc_connection *connection)
+{
+    end_session(connection);
+    connection->port->bytes -= connection->counted;
+    connection->port->connection_count--;
+    metric_add(&connected, 0, -1);
+    LIST_REMOVE(connection, siblings);
+    bufferevent_free(connection->socket);
+    timer_free(connection->clock);
+    timer_free(connection->wake);
+    buf_free(&connection->client_address);
+    free(connection);
+}
+
+static void count_memory(rpc_connection *connection)
+{
+    size_t bytes = connection->held + evbuffer_get_length(connection->input) +
+                   evbuffer_get_length(connection->output);
+    connection->port->bytes += bytes - connection->counted;
+    connection->counted = bytes;
+}
+
+static void discard_input(rpc_connection *connection)
+{
+    evbuffer_drain(connection->input, evbuffer_get_length(connection->input));
+}
+
+static void refuse(rpc_connection *connection, const status *why)
+{
+    if (connection->session) {
+        connection->port->protocol->refuse(connection, why);
+    }
+    end_session(connection);
+    discard_input(connection);
+    count_memory(connection);
+    rpc_connection_close(connection);
+}
+
+/* Whoever holds the most pays, so that clients with small requests are never the ones refused. */
+static void keep_to_budget(rpc_port *port)
+{
+    while (port->bytes > MEMORY_BUDGET) {
+        rpc_connection *largest = LIST_FIRST(&port->connections);
+        rpc_connection *each = NULL;
+        LIST_FOREACH (each, &port->connections, siblings) {
+            largest = each->counted > largest->counted ? each : largest;
+        }
+        if (largest->is_closing) {
+            connection_free(largest);
+        } else {
+            status why;
+            (void)status_unavailable(&why, "overloaded", "too much data is in transit; try again");
+            refuse(largest, &why);
+        }
+    }
+}
+
+static void set_reading(rpc_connection *connection, bool wanted)
+{
+    bool reading = (bufferevent_get_enabled(connection->socket) & EV_READ) != 0;
+    if (wanted != reading) {
+        (wanted ? bufferevent_enable : bufferevent_disable)(connection->socket, EV_READ);
+    }
+}
+
+static void serve(rpc_connection *connection)
+{
+    bool was_busy = connection->calls > 0;
+    connection->port->protocol->turn(connection);
+    int64_t now = clock_steady();
+    if (was_busy || connection->calls || evbuffer_get_length(connection->output)) {
+        connection->last_busy = now;
+    }
+    bool has_room =
+        !connection->is_full && evbuffer_get_length(connection->output) < RPC_OUTPUT_HIGH_WATER;
+    set_reading(connection, has_room && !connection->input_ended);
+    if (connection->input_ended && has_room && connection->calls == 0) {
+        connection->is_closing = true;
+    }
+    int64_t deadline =
+        connection->deadline ? connection->deadline : connection->last_busy + IDLE_TIMEOUT;
+    timer_start(connection->clock, deadline - now);
+}
+
+/* Returns false once nothing is left to wait for. */
+static bool linger(rpc_connection *connection)
+{
+    end_session(connection);
+    discard_input(connection);
+    set_reading(connection, !connection->input_ended);
+    int64_t now = clock_steady();
+    size_t unsent = evbuffer_get_length(connection->output);
+    if (!connection->linger_until) {
+        connection->linger_until = now + LINGER_LIMIT;
+    }
+    if (unsent == 0) {
+        shutdown(bufferevent_getfd(connection->socket), SHUT_WR);
+    }
+    timer_start(connection->clock, unsent ? connection->linger_until - now : LINGER_QUIET);
+    return now < connection->linger_until && (unsent || !connection->input_ended);
+}
+
+static void on_turn(void *context)
+{
+    rpc_connection *connection = context;
+    rpc_port *port = connection->port;
+    if (!connection->is_closing) {
+        serve(connection);
+    }
+    if (connection->is_closing && !linger(connection)) {
+        connection_free(connection);
+        return;
+    }
+    count_memory(connection);
+    keep_to_budget(port);
+}
+
+static void on_progress(struct bufferevent *socket UNUSED, void *context)
+{
+    on_turn(context);
+}
+
+static void on_socket_event(struct bufferevent *socket UNUSED, short what, void *context)
+{
+    rpc_connection *connection = context;
+    if (what == (BEV_EVENT_READING | BEV_EVENT_EOF)) {
+        connection->input_ended = true;
+        on_turn(connection);
+    } else {
+        connection_free(connection);
+    }
+}
+
+static void on_clock(void *context)
+{
+    rpc_connection *connection = context;
+    if (connection->is_closing) {
+        connection_free(connection);
+    } else if (connection->deadline) {
+        status why;
+        (void)status_fail(&why, STATUS_DEADLINE_EXCEEDED, "request_timeout",
+                          "a request must arrive within 10 s, and 1 s more for each 64 KiB");
+        refuse(connection, &why);
+    } else if (connection->calls) {
+        on_turn(connection);
+    } else {
+        connection->port->protocol->drain(connection);
+        on_turn(connection);
+    }
+}
+
+static rpc_connection *connection_new(rpc_port *port, int fd, const struct sockaddr *peer)
+{
+    rpc_connection *connection = NEW(rpc_connection);
+    connection->loop = port->loop;
+    connection->router = port->router;
+    connection->port = port;
+    connection->clock = timer_new(port->loop, on_clock, connection);
+    connection->wake = timer_new(port->loop, on_turn, connection);
+    connection->last_busy = clock_steady();
+    ip_address_format(&connection->client_address, ip_address_of(peer));
+
+    connection->socket = bufferevent_socket_new(port->loop, fd, BEV_OPT_CLOSE_ON_FREE);
+    CHECK(connection->socket != NULL);
+    connection->input = bufferevent_get_input(connection->socket);
+    connection->output = bufferevent_get_output(connection->socket);
+    struct timeval write_timeout = duration_timeval(TRANSFER_GRACE);
+    bufferevent_set_timeouts(connection->socket, NULL, &write_timeout);
+    bufferevent_set_max_single_write(connection->socket, RPC_OUTPUT_HIGH_WATER);
+    bufferevent_setcb(connection->socket, on_progress, on_progress, on_socket_event, connection);
+
+    LIST_INSERT_HEAD(&port->connections, connection, siblings);
+    port->connection_count++;
+    metric_add(&connected, 0, 1);
+    return connection;
+}
+
+static void on_accept(int fd, const struct sockaddr *peer, void *context)
+{
+    rpc_port *port = context;
+    if (port->connection_count >= port->max_connections + SPARE_CONNECTIONS) {
+        close(fd);
+        return;
+    }
+    rpc_connection *connection = connection_new(port, fd, peer);
+    port->protocol->open(connection);
+    if (port->connection_count > port->max_connections) {
+        status why;
+        (void)status_unavailable(&why, "too_many_connections", "max-connections is %zu",
+                                 port->max_connections);
+        refuse(connection, &why);
+    }
+    on_turn(connection);
+}
+
+void rpc_connection_wake(rpc_connection *connection)
+{
+    if (!timer_is_pending(connection->wake)) {
+        timer_start(connection->wake, 0);
+    }
+}
+
+void rpc_connection_close(rpc_connection *connection)
+{
+    connection->is_closing = true;
+    rpc_connection_wake(connection);
+}
+
+int64_t rpc_transfer_deadline(int64_t start, size_t bytes)
+{
+    return start + TRANSFER_GRACE + (int64_t)(bytes / SLOWEST_BYTES_PER_SECOND) * SECOND;
+}
+
+bool rpc_check_message_size(size_t size, status *error)
+{
+    if (size <= RPC_MAX_MESSAGE) {
+        return true;
+    }
+    status_set(error, STATUS_RESOURCE_EXHAUSTED, "message_too_large", "",
+               "a message is at most 16 MiB, and this one has %zu bytes", size);
+    error->retry_after_ms = 0;
+    return false;
+}
+
+rpc_port *rpc_port_new(event_loop *loop, int fd, const rpc_protocol *protocol, rpc_router *router,
+                       size_t max_connections)
+{
+    rpc_port *port = NEW(rpc_port);
+    *port = (rpc_port){loop, protocol, router, .max_connections = max_connections};
+    port->listener = listener_new(loop, fd, on_accept, port);
+    return port;
+}
+
+static void stop_listening(rpc_port *port)
+{
+    if (port->listener) {
+        listener_free(port->listener);
+        port->listener = NULL;
+    }
+}
+
+void rpc_port_drain(rpc_port *port)
+{
+    stop_listening(port);
+    rpc_connection *connection = NULL;
+    LIST_FOREACH (connection, &port->connections, siblings) {
+        if (!connection->is_closing) {
+            port->protocol->drain(connection);
+            rpc_connection_wake(connection);
+        }
+    }
+}
+
+bool rpc_port_is_drained(const rpc_port *port)
+{
+    return port->connection_count == 0;
+}
+
+void rpc_port_free(rpc_port *port)
+{
+    stop_listening(port);
+    for (rpc_connection *each = LIST_FIRST(&port->connections), *next; each; each = next) {
+        next = LIST_NEXT(each, siblings);
+        connection_free(each);
+    }
+    free(port);
+}

@@ -1,0 +1,49 @@
+/* The router as a transport sees it. A transport fills in an exchange for each request that
+ * arrives, hands it over, and is given one answer. */
+#pragma once
+
+#include "rpc/call.h"
+#include "rpc/message.h"
+#include "rpc/request_id.h"
+
+typedef struct rpc_exchange rpc_exchange;
+
+typedef struct {
+    const char *name;
+    /* Reads the request into `memory`, or returns NULL. Without it, `body` is read as protobuf. */
+    void *(*decode)(rpc_exchange *exchange, const ProtobufCMessageDescriptor *type,
+                    batch_errors *items, arena *memory, status *error);
+    /* `response` is NULL on failure. The router has finished with the exchange. */
+    void (*answer)(rpc_exchange *exchange, const ProtobufCMessage *response, const status *error);
+} rpc_transport;
+
+/* Embed it in the transport's own state. It and what it points to must stay valid until it is
+ * answered or abandoned. */
+struct rpc_exchange {
+    const rpc_transport *transport;
+    const rpc_method *method; /* NULL if the request names none that exists. */
+    str body;
+    str token;
+    str client_address;
+    int64_t timeout; /* The caller's own, or 0. */
+    request_id id;   /* From rpc_router_identify. */
+
+    struct routed_call *call; /* The router's. NULL unless an answer is still to come. */
+};
+
+/* `path` is such as "/segue.v1.LinkService/Get". An unknown one gives NULL and the error. */
+const rpc_method *rpc_router_find(const rpc_router *router, str path, status *error);
+
+/* Gives the exchange its request ID: the caller's, if that is fit to use. */
+void rpc_router_identify(rpc_router *router, rpc_exchange *exchange, str given);
+
+/* Each leads to exactly one answer, perhaps before it returns. A refusal only counts and logs it.
+ */
+void rpc_router_serve(rpc_router *router, rpc_exchange *exchange);
+void rpc_router_refuse(rpc_router *router, rpc_exchange *exchange, const status *error);
+
+/* The client has left, so no answer is to come. */
+void rpc_exchange_abandon(rpc_exchange *exchange);
+
+/* The key in an Authorization value of the Bearer scheme, or an empty string. */
+str rpc_bearer_token(str authorization);

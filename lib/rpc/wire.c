@@ -1,0 +1,232 @@
+#include "rpc/wire.h"
+
+#include <arpa/inet.h>
+
+#define LARGEST_FIELD_NUMBER ((1U << 29) - 1)
+/* What protobuf-c may allocate for each value, besides the value's own bytes. */
+#define MEMORY_PER_VALUE 256
+
+typedef struct {
+    uint32_t number;
+    ProtobufCWireType type;
+    str payload;
+} wire_field;
+
+typedef struct {
+    arena *memory;
+    size_t values;
+    size_t allowance; /* Bytes that protobuf-c may still take. */
+} wire_reader;
+
+static bool take_varint(str *rest, uint64_t *value)
+{
+    *value = 0;
+    for (unsigned shift = 0; shift < 64 && rest->len; shift += 7) {
+        uint8_t byte = (uint8_t)rest->data[0];
+        *rest = str_skip(*rest, 1);
+        *value |= (uint64_t)(byte & 0x7f) << shift;
+        if (byte < 0x80) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool take_payload(str *rest, ProtobufCWireType type, str *payload)
+{
+    uint64_t size = 0;
+    switch (type) {
+    case PROTOBUF_C_WIRE_TYPE_VARINT:
+        *payload = STR_EMPTY;
+        return take_varint(rest, &size);
+    case PROTOBUF_C_WIRE_TYPE_32BIT:
+        size = sizeof(uint32_t);
+        break;
+    case PROTOBUF_C_WIRE_TYPE_64BIT:
+        size = sizeof(uint64_t);
+        break;
+    case PROTOBUF_C_WIRE_TYPE_LENGTH_PREFIXED:
+        if (!take_varint(rest, &size)) {
+            return false;
+        }
+        break;
+    default:
+        return false;
+    }
+    *payload = str_head(*rest, size);
+    *rest = str_skip(*rest, size);
+    return payload->len == size;
+}
+
+static bool take_field(str *rest, wire_field *field)
+{
+    uint64_t key = 0;
+    if (!take_varint(rest, &key) || key >> 3 == 0 || key >> 3 > LARGEST_FIELD_NUMBER) {
+        return false;
+    }
+    field->number = (uint32_t)(key >> 3);
+    field->type = (ProtobufCWireType)(key & 7);
+    return take_payload(rest, field->type, &field->payload);
+}
+
+static bool refuse_malformed(const ProtobufCMessageDescriptor *type, status *error)
+{
+    return status_invalid(error, "invalid_protobuf", "", "the bytes are not a %s", type->name);
+}
+
+static bool check_wire_type(const ProtobufCFieldDescriptor *field, ProtobufCWireType type,
+                            status *error)
+{
+    bool has_length = field->type == PROTOBUF_C_TYPE_STRING ||
+                      field->type == PROTOBUF_C_TYPE_BYTES ||
+                      field->type == PROTOBUF_C_TYPE_MESSAGE;
+    return type ==
+               (has_length ? PROTOBUF_C_WIRE_TYPE_LENGTH_PREFIXED : PROTOBUF_C_WIRE_TYPE_VARINT) ||
+           status_invalid(error, "wrong_type", field->name, "%s has the wrong wire type",
+                          field->name);
+}
+
+/* NOLINTNEXTLINE(misc-no-recursion): as deep as the descriptors, and no message holds itself. */
+static bool check_message(wire_reader *reader, const ProtobufCMessageDescriptor *type, str bytes,
+                          status *error)
+{
+    while (bytes.len) {
+        wire_field found;
+        if (!take_field(&bytes, &found)) {
+            return refuse_malformed(type, error);
+        }
+        if (++reader->values > MESSAGE_MAX_VALUES) {
+            return message_refuse_crowded(error);
+        }
+        const ProtobufCFieldDescriptor *field =
+            protobuf_c_message_descriptor_get_field(type, found.number);
+        if (!field) {
+            continue;
+        }
+        if (!check_wire_type(field, found.type, error) ||
+            (field->type == PROTOBUF_C_TYPE_STRING &&
+             !field_check_text(field, found.payload, error)) ||
+            (field->type == PROTOBUF_C_TYPE_MESSAGE &&
+             !check_message(reader, field->descriptor, found.payload, error))) {
+            return false;
+        }
+    }
+    return true;
+}
+
+/* Counting values is not bound enough: protobuf-c copies a message's lists each time that the
+ * message is given again. */
+static void *on_allocate(void *context, size_t size)
+{
+    wire_reader *reader = context;
+    if (size > reader->allowance) {
+        reader->allowance = 0;
+        return NULL;
+    }
+    reader->allowance -= size;
+    return arena_alloc(reader->memory, size);
+}
+
+static void on_release(void *context UNUSED, void *pointer UNUSED)
+{
+}
+
+static void *read_message(wire_reader *reader, const ProtobufCMessageDescriptor *type, str bytes,
+                          status *error)
+{
+    if (!check_message(reader, type, bytes, error)) {
+        return NULL;
+    }
+    ProtobufCAllocator allocator = {on_allocate, on_release, reader};
+    void *message =
+        protobuf_c_message_unpack(type, &allocator, bytes.len, (const uint8_t *)bytes.data);
+    if (!message) {
+        (void)(reader->allowance ? refuse_malformed(type, error) : message_refuse_crowded(error));
+    }
+    return message;
+}
+
+static bool count_items(const ProtobufCMessageDescriptor *type, str bytes, size_t *count,
+                        status *error)
+{
+    const ProtobufCFieldDescriptor *list = &type->fields[0];
+    while (bytes.len) {
+        wire_field found;
+        if (!take_field(&bytes, &found)) {
+            return refuse_malformed(type, error);
+        }
+        if (found.number == list->id && (!check_wire_type(list, found.type, error) ||
+                                         !batch_check_size(list, ++*count, error))) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static void *read_batch(wire_reader *reader, const ProtobufCMessageDescriptor *type, str bytes,
+                        batch_errors *items, status *error)
+{
+    const ProtobufCFieldDescriptor *list = &type->fields[0];
+    CHECK(type->n_fields == 1 && field_is_repeated(list));
+    size_t count = 0;
+    if (!count_items(type, bytes, &count, error)) {
+        return NULL;
+    }
+    ProtobufCMessage *batch = message_new(type, reader->memory);
+    void **values = field_make_list(batch, list, count, reader->memory);
+    wire_field found;
+    for (size_t i = 0; take_field(&bytes, &found);) {
+        if (found.number != list->id) {
+            continue;
+        }
+        values[i] = read_message(reader, list->descriptor, found.payload, error);
+        if (reader->values > MESSAGE_MAX_VALUES || reader->allowance == 0) {
+            (void)message_refuse_crowded(error);
+            return NULL;
+        }
+        if (!values[i]) {
+            values[i] = batch_fail_item(items, list, i, count, error, reader->memory);
+        }
+        i++;
+    }
+    return batch;
+}
+
+void *wire_read(const ProtobufCMessageDescriptor *type, str bytes, batch_errors *items,
+                arena *memory, status *error)
+{
+    wire_reader reader = {memory, .allowance = bytes.len + MESSAGE_MAX_VALUES * MEMORY_PER_VALUE};
+    return items ? read_batch(&reader, type, bytes, items, error)
+                 : read_message(&reader, type, bytes, error);
+}
+
+uint64_t wire_peek_first_number(str bytes)
+{
+    uint64_t key = 0;
+    uint64_t number = 0;
+    bool found = take_varint(&bytes, &key) && key == (1 << 3 | PROTOBUF_C_WIRE_TYPE_VARINT) &&
+                 take_varint(&bytes, &number);
+    return found ? number : 0;
+}
+
+void wire_write(buf *out, const ProtobufCMessage *message)
+{
+    char *place = buf_reserve(out, protobuf_c_message_get_packed_size(message));
+    out->len += protobuf_c_message_pack(message, (uint8_t *)place);
+}
+
+size_t wire_length_read(const void *bytes)
+{
+    uint32_t length = 0;
+    memcpy(&length, bytes, sizeof length);
+    return ntohl(length);
+}
+
+void wire_write_with_length(buf *out, const ProtobufCMessage *message)
+{
+    size_t start = out->len;
+    buf_add(out, STR("\0\0\0\0"));
+    wire_write(out, message);
+    uint32_t length = htonl((uint32_t)(out->len - start - WIRE_LENGTH_SIZE));
+    memcpy(out->data + start, &length, sizeof length);
+}
