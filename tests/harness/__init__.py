@@ -5,6 +5,7 @@ from .api import Api, ApiError, Record, refused
 from .build import BUILD_DIR, ROOT, SANITIZED, program, run
 from .cluster import ADMIN_KEY, Cluster
 from .http_client import BROWSER, HttpConnection, Response, request
+from .load import Load, Stopwatch
 from .ports import free_port
 from .process import Process
 from .proxy import Proxy

@@ -4,6 +4,7 @@ import contextlib
 from pathlib import Path
 
 from .build import flags, run
+from .proxy import Proxy
 from .services import OWN_KEY, Idgen, Redirect, Writer
 from .stores import MariaDB, Redis
 from .values import unique
@@ -78,6 +79,20 @@ class Cluster:
             service.settings.update(layer)
         peers.append(service)
         return service.start() if start else service
+
+    def proxy_mysql(self, *services):
+        """Puts a Proxy between MySQL and these services, from their next start."""
+        proxy = self.adopt(Proxy(self.mysql.port))
+        for service in services:
+            service.settings["mysql_url"] = self.mysql.url(self.database.name, proxy.port)
+        return proxy
+
+    def proxy_redis(self, *services):
+        """The same for Redis."""
+        proxy = self.adopt(Proxy(self.redis.port))
+        for service in services:
+            service.settings["redis_url"] = f"redis://127.0.0.1:{proxy.port}"
+        return proxy
 
     def migrate(self, *arguments, check=True):
         return run("segue", "migrate", *flags(self.database.settings), *arguments, check=check)

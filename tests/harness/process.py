@@ -162,3 +162,6 @@ class Process:
     def resident_mb(self):
         pages = int(Path(f"/proc/{self.pid}/statm").read_text().split()[1])
         return pages * os.sysconf("SC_PAGE_SIZE") / 2**20
+
+    def open_files(self):
+        return len(os.listdir(f"/proc/{self.pid}/fd"))

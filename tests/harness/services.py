@@ -2,6 +2,7 @@
 
 import json
 import re
+import socket
 from urllib.parse import quote, urlsplit
 
 from .api import Api, code_of
@@ -60,6 +61,13 @@ class Service(Process):
     def restart(self, **settings):
         self.settings.update(settings)
         return super().restart()
+
+    def connect(self, listener="http"):
+        return socket.create_connection(("127.0.0.1", self.ports[listener]), PATIENCE)
+
+    def is_listening(self, listener):
+        with socket.socket() as probe:
+            return probe.connect_ex(("127.0.0.1", self.ports[listener])) == 0
 
     def request(self, method, target, headers=None, body=None, timeout=PATIENCE):
         return request(self.ports["http"], method, target, headers, body, timeout)
