@@ -1,0 +1,75 @@
+// The form that makes a link.
+
+/** @import { Caller, Link } from "./types.js" */
+import { createLink } from "./api.js";
+import { fill, h } from "./dom.js";
+import { withoutScheme } from "./format.js";
+import { field, form, VERBATIM } from "./forms.js";
+import { linkOptions } from "./link-options.js";
+import { outsideLink, stateBadge } from "./link-parts.js";
+import { openQrDialog } from "./qr.js";
+import { button, copy } from "./widgets.js";
+
+/**
+ * @param {Link} link
+ * @param {boolean} created
+ */
+function resultPanel(link, created) {
+  return h(
+    "div",
+    { class: "result" },
+    h(
+      "div",
+      {},
+      h("small", {}, created ? "Your short link is ready" : "You already have this link"),
+      h("p", {}, outsideLink(link.short_url), " ", stateBadge(link)),
+    ),
+    h(
+      "div",
+      { class: "actions" },
+      button("Copy", () => copy(link.short_url), { kind: "primary", icon: "copy" }),
+      button("QR code", () => openQrDialog(link), { icon: "qr" }),
+    ),
+  );
+}
+
+/**
+ * @param {Caller} caller
+ * @param {() => void} onCreated
+ */
+export function shortenCard(caller, onCreated) {
+  const url = h("input", {
+    name: "url",
+    inputmode: "url",
+    placeholder: "Paste a long URL",
+    "aria-label": "URL to shorten",
+    required: true,
+    ...VERBATIM,
+  });
+  const alias = h("input", { name: "alias", ...VERBATIM });
+  const options = linkOptions();
+  const result = h("div", { role: "status" });
+
+  async function shorten() {
+    fill(result);
+    const code = alias.value.trim();
+    const fields = { url: url.value, ...(code && { alias: code }), ...options.changes() };
+    const { link, created } = await createLink(fields);
+    element.reset();
+    fill(result, resultPanel(link, created));
+    result.querySelector("button")?.focus();
+    onCreated();
+  }
+
+  const aliasField = field("Custom code", alias, `Follows ${withoutScheme(caller.base_url)}`);
+  const element = form(shorten, [
+    h("div", { class: "inline" }, url, h("button", { class: "primary" }, "Shorten")),
+    h(
+      "details",
+      {},
+      h("summary", {}, "Options"),
+      h("div", { class: "fields" }, aliasField, ...options.controls),
+    ),
+  ]);
+  return h("section", { class: "card padded shorten", "aria-label": "Shorten" }, element, result);
+}
