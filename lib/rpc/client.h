@@ -21,5 +21,5 @@ void rpc_client_call(rpc_client *client, const ProtobufCServiceDescriptor *servi
                      const char *method, const ProtobufCMessage *request, int64_t timeout,
                      rpc_response_fn *on_response, void *context);
 
-/* Calls in flight end with STATUS_CANCELLED. */
+/* Calls in flight end with STATUS_CANCELLED. Not to be called from `on_response`. */
 void rpc_client_free(rpc_client *client);

@@ -17,7 +17,8 @@ void *json_read_request(const ProtobufCMessageDescriptor *type, str text, batch_
 void *json_read_answer(const ProtobufCMessageDescriptor *type, str text, arena *memory,
                        status *error);
 
-/* Adds every field, but for a oneof's unset members. A batch item that failed is its error alone. */
+/* Adds every field, but for a oneof's unset members. A batch item that failed is its error alone.
+ */
 void json_write_answer(buf *out, const ProtobufCMessage *message);
 
 /* Adds only the fields that are not at their default. If the message has a FieldMask, it adds the

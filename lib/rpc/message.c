@@ -133,9 +133,8 @@ bool field_store_text(const ProtobufCFieldDescriptor *field, void *place, str te
 
 bool batch_check_size(const ProtobufCFieldDescriptor *field, size_t count, status *error)
 {
-    return count <= RPC_MAX_BATCH ||
-           status_invalid(error, "batch_too_large", field->name, "a batch holds at most 1,000 %s",
-                          field->name);
+    return count <= RPC_MAX_BATCH || status_invalid(error, "batch_too_large", field->name,
+                                                    "a batch holds at most 1,000 %s", field->name);
 }
 
 void *batch_fail_item(batch_errors *items, const ProtobufCFieldDescriptor *field, size_t index,

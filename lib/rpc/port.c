@@ -275,17 +275,13 @@ rpc_port *rpc_port_new(event_loop *loop, int fd, const rpc_protocol *protocol, r
     return port;
 }
 
-static void stop_listening(rpc_port *port)
-{
-    if (port->listener) {
-        listener_free(port->listener);
-        port->listener = NULL;
-    }
-}
-
 void rpc_port_drain(rpc_port *port)
 {
-    stop_listening(port);
+    if (port->listener) {
+        listener_flush(port->listener);
+    }
+    listener_free(port->listener);
+    port->listener = NULL;
     rpc_connection *connection = NULL;
     LIST_FOREACH (connection, &port->connections, siblings) {
         if (!connection->is_closing) {
@@ -302,7 +298,7 @@ bool rpc_port_is_drained(const rpc_port *port)
 
 void rpc_port_free(rpc_port *port)
 {
-    stop_listening(port);
+    listener_free(port->listener);
     for (rpc_connection *each = LIST_FIRST(&port->connections), *next; each; each = next) {
         next = LIST_NEXT(each, siblings);
         connection_free(each);

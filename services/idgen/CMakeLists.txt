@@ -1,0 +1,1 @@
+segue_program(segue-idgen)

@@ -1,0 +1,207 @@
+#include "http/front.h"
+
+#include <stdlib.h>
+
+#include "base/embedded.h"
+#include "console/console.h"
+#include "http/response.h"
+#include "http/routes.h"
+#include "net/listener.h"
+#include "net/proxies.h"
+#include "rpc/json.h"
+#include "rpc/transport.h"
+#include "segue/v1/link.pb-c.h"
+#include "service/service.h"
+
+extern const embedded_file openapi_files[];
+
+struct http_front {
+    rpc_router *router;
+    proxy_list *proxies;
+    http_server *server; /* NULL with an empty http-listen. */
+};
+
+typedef struct {
+    rpc_exchange exchange;
+    http_request *request;
+    const api_route *route;
+    buf client_address;
+    buf allowed_methods; /* Set when the path has routes, but none for this method. */
+} api_call;
+
+static void describe_failure(const api_call *call, const status *error, http_response *response,
+                             buf *headers, buf *body)
+{
+    response->status = status_http_code(error->code);
+    http_add_error_json(body, error);
+    if (error->retry_after_ms) {
+        buf_printf(headers, "Retry-After: %u\r\n", (error->retry_after_ms - 1) / 1000 + 1);
+    }
+    if (error->code == STATUS_UNAUTHENTICATED) {
+        buf_add(headers, STR("WWW-Authenticate: Bearer realm=\"segue\"\r\n"));
+    }
+    if (call->allowed_methods.len) {
+        response->status = 405;
+        buf_printf(headers, "Allow: %.*s\r\n", STR_ARG(buf_str(&call->allowed_methods)));
+    }
+}
+
+static const ProtobufCMessage *link_of(const ProtobufCMessage *message)
+{
+    return *(void **)field_member(message, message_field(message->descriptor, STR("link")));
+}
+
+static void describe_success(answer_shape shape, const ProtobufCMessage *message,
+                             http_response *response, buf *body)
+{
+    if (shape == ANSWER_NOTHING) {
+        *response = (http_response){204};
+    } else if (shape == ANSWER_IMAGE) {
+        const Segue__V1__GetQrCodeResponse *qr = (const void *)message;
+        response->content_type = qr->content_type;
+        buf_add(body, (str){(const char *)qr->image.data, qr->image.len});
+    } else {
+        bool created =
+            shape == ANSWER_CREATED ||
+            (shape == ANSWER_NEW_LINK && ((const Segue__V1__ShortenResponse *)message)->created);
+        response->status = created ? 201 : 200;
+        json_write_answer(body, shape == ANSWER_LINK || shape == ANSWER_NEW_LINK ? link_of(message)
+                                                                                 : message);
+        buf_add_char(body, '\n');
+    }
+}
+
+static void on_answer(rpc_exchange *exchange, const ProtobufCMessage *message, const status *error)
+{
+    api_call *call = CONTAINER_OF(exchange, api_call, exchange);
+    http_response response = {200, HTTP_JSON_TYPE};
+    buf headers = {0};
+    buf body = {0};
+    buf_add(&headers,
+            STR("Cache-Control: no-store\r\nX-Content-Type-Options: nosniff\r\nX-Request-Id: "));
+    buf_add(&headers, str_from(exchange->id.text));
+    buf_add(&headers, STR("\r\n"));
+    if (message) {
+        describe_success(call->route->answer, message, &response, &body);
+    } else {
+        describe_failure(call, error, &response, &headers, &body);
+    }
+    response.headers = buf_str(&headers);
+    response.body = buf_str(&body);
+    http_respond(call->request, &response);
+
+    buf_free(&headers);
+    buf_free(&body);
+    buf_free(&call->client_address);
+    buf_free(&call->allowed_methods);
+    free(call);
+}
+
+static void *on_decode(rpc_exchange *exchange, const ProtobufCMessageDescriptor *type,
+                       batch_errors *items, arena *memory, status *error)
+{
+    const api_call *call = CONTAINER_OF(exchange, api_call, exchange);
+    return api_route_read(call->route, call->request, type, items, memory, error);
+}
+
+static const rpc_transport json_transport = {"json", on_decode, on_answer};
+
+static api_call *call_new(const http_front *front, http_request *request, const api_route *route)
+{
+    api_call *call = NEW(api_call);
+    call->request = request;
+    call->route = route;
+    ip_address_format(&call->client_address, proxy_list_find_visitor(front->proxies, request));
+    call->exchange = (rpc_exchange){
+        .transport = &json_transport,
+        .body = request->body,
+        .token = rpc_bearer_token(http_request_header(request, STR("Authorization"))),
+        .client_address = buf_str(&call->client_address),
+    };
+    rpc_router_identify(front->router, &call->exchange,
+                        http_request_header(request, STR("X-Request-Id")));
+    return call;
+}
+
+static void refuse_unrouted(const http_front *front, http_request *request)
+{
+    api_call *call = call_new(front, request, NULL);
+    api_route_list_methods(&call->allowed_methods, request->path);
+    status error;
+    if (call->allowed_methods.len) {
+        status_set(&error, STATUS_UNIMPLEMENTED, "method_not_allowed", "", "this path takes %s",
+                   buf_cstr(&call->allowed_methods));
+    } else {
+        status_set(&error, STATUS_NOT_FOUND, "unknown_route", "",
+                   "no such route; /api/v1/openapi.json lists them");
+    }
+    rpc_router_refuse(front->router, &call->exchange, &error);
+}
+
+static void serve_call(const http_front *front, http_request *request, const api_route *route)
+{
+    api_call *call = call_new(front, request, route);
+    status error;
+    call->exchange.method = rpc_router_find(front->router, str_from(route->rpc), &error);
+    CHECK(call->exchange.method != NULL);
+    rpc_router_serve(front->router, &call->exchange);
+}
+
+static void on_request(http_request *request, void *context)
+{
+    const http_front *front = context;
+    const api_route *route = api_route_find(request->method, request->path);
+    if (route && route->answer == ANSWER_OPENAPI) {
+        http_respond(request, &(http_response){200, HTTP_JSON_TYPE,
+                                               STR("Access-Control-Allow-Origin: *\r\n"),
+                                               openapi_files[0].content});
+    } else if (route) {
+        serve_call(front, request, route);
+    } else if (!service_answer_probe(request) && !console_serve(request)) {
+        refuse_unrouted(front, request);
+    }
+}
+
+static bool open_server(http_front *front, event_loop *loop, const settings *config, status *error)
+{
+    int fd = listener_bind(config->http_listen, "http-listen", error);
+    if (fd < 0) {
+        return false;
+    }
+    front->server = http_server_new(
+        loop, fd,
+        &(http_server_config){on_request, front, RPC_MAX_MESSAGE, (size_t)config->max_connections});
+    return true;
+}
+
+http_front *http_front_new(event_loop *loop, rpc_router *router, const settings *config,
+                           status *error)
+{
+    http_front *front = NEW(http_front);
+    front->router = router;
+    front->proxies = proxy_list_new(config->trusted_proxies, error);
+    if (!front->proxies || (*config->http_listen && !open_server(front, loop, config, error))) {
+        http_front_free(front);
+        return NULL;
+    }
+    return front;
+}
+
+void http_front_drain(http_front *front)
+{
+    if (front->server) {
+        http_server_drain(front->server);
+    }
+}
+
+bool http_front_is_drained(const http_front *front)
+{
+    return !front->server || http_server_is_drained(front->server);
+}
+
+void http_front_free(http_front *front)
+{
+    http_server_free(front->server);
+    proxy_list_free(front->proxies);
+    free(front);
+}
