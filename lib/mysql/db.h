@@ -47,6 +47,8 @@ bool db_begin(db *conn);
 bool db_commit(db *conn);
 void db_rollback(db *conn);
 
+/* Rows in the last statement's result. */
+size_t db_row_count(const db *conn);
 /* Moves to the next row of the last statement's result. */
 bool db_next_row(db *conn);
 /* Columns of that row; a str is valid until the next statement. NULL reads as "" or 0. */

@@ -148,6 +148,11 @@ bool db_recover(db *conn, db_expected_failure expected)
     return !db_failed(conn);
 }
 
+size_t db_row_count(const db *conn)
+{
+    return conn->result && !db_failed(conn) ? mysql_num_rows(conn->result) : 0;
+}
+
 bool db_next_row(db *conn)
 {
     conn->row = conn->result && !db_failed(conn) ? mysql_fetch_row(conn->result) : NULL;
