@@ -1,0 +1,47 @@
+#include "redis/client.h"
+
+#include "redis/router.h"
+#include "runtime/health.h"
+
+static const redis_router *const routers[] = {
+    [REDIS_SINGLE] = &single_router,
+    [REDIS_SENTINEL] = &sentinel_router,
+    [REDIS_CLUSTER] = &cluster_router,
+};
+
+redis_client *redis_client_new(event_loop *loop, const redis_client_config *config)
+{
+    CHECK(config->timeout > 0);
+    const redis_router *router = routers[config->config->topology];
+    redis_client *client = router->create(loop, config);
+    *client = (redis_client){router, config->reports_health, .is_starting = true};
+    return client;
+}
+
+void client_report(redis_client *client, bool is_up, const char *cause)
+{
+    client->is_starting = false;
+    if (client->reports_health && !client->is_closing) {
+        health_report(DEPENDENCY_REDIS, is_up, is_up ? "" : cause);
+    }
+}
+
+bool redis_client_is_starting(const redis_client *client)
+{
+    return client->is_starting;
+}
+
+bool redis_send(redis_client *client, str key, const str *arguments, size_t count,
+                redis_reply_fn *on_reply, void *context)
+{
+    return !client->is_closing &&
+           client->router->send(client, key, arguments, count, on_reply, context);
+}
+
+void redis_client_free(redis_client *client)
+{
+    if (client) {
+        client->is_closing = true;
+        client->router->release(client);
+    }
+}

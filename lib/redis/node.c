@@ -1,0 +1,320 @@
+/* A node goes round: dial, greet (log in, choose the database, check the role), serve, fail, pause.
+ *
+ * Its one timer paces whichever step it is in. While commands are outstanding the timer ticks, and
+ * their age is counted in ticks and not read from a clock: however long this process is busy or
+ * stopped, that is one tick, and the server is not blamed for it. */
+#include "redis/node.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+#include "net/dialer.h"
+#include "redis/pending.h"
+#include "redis/transport.h"
+#include "runtime/log.h"
+
+#define TICKS_PER_TIMEOUT 4
+#define LEAST_CONNECT_TIMEOUT (1 * SECOND)
+#define HEARTBEAT_INTERVAL (1 * SECOND)
+#define FIRST_PAUSE (10 * MILLISECOND)
+#define LONGEST_PAUSE (250 * MILLISECOND)
+/* A connection that has lasted this long is not part of a run of failures. */
+#define SETTLED_AGE (2 * SECOND)
+#define COMPLAINT_INTERVAL MINUTE
+
+#define MAX_OUTSTANDING 65536
+#define MAX_BACKLOG (16 * MIB)
+
+struct redis_node {
+    node_options options;
+    net_address address;
+    node_state state;
+    char problem[512];
+
+    timer *timer;
+    int64_t pause;
+    dialer *dialer;
+    transport *transport;
+    int64_t connected_at;
+    const char *refusal; /* Set by a reply that ends the connection. */
+    char refusal_text[160];
+
+    reply_reader reader;
+    pending_queue pending;
+    bool is_ticking;
+    uint64_t ticks;
+    int64_t next_complaint;
+};
+
+static int64_t connect_timeout(const redis_node *node)
+{
+    return MAX(node->options.timeout, LEAST_CONNECT_TIMEOUT);
+}
+
+static bool is_settled(const redis_node *node)
+{
+    return node->state == NODE_READY && clock_steady() - node->connected_at >= SETTLED_AGE;
+}
+
+static void disconnect(redis_node *node)
+{
+    node->state = NODE_DOWN;
+    node->is_ticking = false;
+    node->refusal = NULL;
+    transport_free(node->transport);
+    node->transport = NULL;
+    reply_reader_reset(&node->reader);
+    while (node->pending.count) {
+        pending_answer(&node->pending, NULL);
+    }
+}
+
+static void on_broken(const char *problem, void *context)
+{
+    redis_node *node = context;
+    snprintf(node->problem, sizeof node->problem, "%s: %s", node->address.text, problem);
+    node->pause = is_settled(node) ? 0 : MIN(MAX(2 * node->pause, FIRST_PAUSE), LONGEST_PAUSE);
+    disconnect(node);
+    timer_start(node->timer, node->pause);
+    node->options.on_change(node, node->options.context);
+}
+
+static void start_ticking(redis_node *node)
+{
+    int64_t timeout = node->state == NODE_READY ? node->options.timeout : connect_timeout(node);
+    node->is_ticking = true;
+    timer_start(node->timer, timeout / TICKS_PER_TIMEOUT);
+}
+
+/* Returns where the command goes. */
+static buf *expect_reply(redis_node *node, redis_reply_fn *on_reply, void *context)
+{
+    pending_push(&node->pending, (pending_command){on_reply, context, node->ticks});
+    if (!node->is_ticking) {
+        start_ticking(node);
+    }
+    return transport_output(node->transport);
+}
+
+/* ---- Replies ---- */
+
+static void refuse_with(redis_node *node, const redisReply *error)
+{
+    snprintf(node->refusal_text, sizeof node->refusal_text, "%s", error->str);
+    node->refusal = node->refusal_text;
+}
+
+/* Callers take an error for a miss, so this is the one place where an operator hears of it. */
+static void complain(redis_node *node, const redisReply *error)
+{
+    bool is_redirect = reply_is_error(error, "MOVED") || reply_is_error(error, "ASK") ||
+                       reply_is_error(error, "TRYAGAIN");
+    bool is_routine = reply_is_error(error, "NOSCRIPT") ||
+                      (is_redirect && node->options.config->topology == REDIS_CLUSTER);
+    if (!is_routine && clock_steady() >= node->next_complaint) {
+        node->next_complaint = clock_steady() + COMPLAINT_INTERVAL;
+        log_warn(is_redirect ? "Redis is a cluster, which needs a redis+cluster:// URL"
+                             : "Redis refused a command",
+                 LOG_TEXT("server", node->address.text), LOG_STR("reply", reply_text(error)));
+    }
+}
+
+static void consider_error(redis_node *node, const redisReply *error)
+{
+    /* A name may lead to the new primary by now. If it does not, reads go on between attempts. */
+    bool is_demoted = reply_is_error(error, "READONLY") &&
+                      (node->options.role == NODE_PRIMARY || is_settled(node));
+    if (is_demoted || reply_is_error(error, "LOADING") || reply_is_error(error, "MASTERDOWN") ||
+        reply_is_error(error, "NOAUTH")) {
+        refuse_with(node, error);
+    } else {
+        complain(node, error);
+    }
+}
+
+static const char *on_reply_read(const redisReply *reply, void *context)
+{
+    redis_node *node = context;
+    if (node->pending.count == 0) {
+        return "the server sent a reply to no command";
+    }
+    if (reply->type == REDIS_REPLY_ERROR && node->state == NODE_READY) {
+        consider_error(node, reply);
+    }
+    pending_answer(&node->pending, reply);
+    return node->refusal;
+}
+
+static const char *on_input(buf *input, void *context)
+{
+    redis_node *node = context;
+    return reply_reader_drain(&node->reader, input, on_reply_read, node);
+}
+
+/* ---- Greeting ---- */
+
+/* Not the server's words, which may quote the password. A sentinel often has none although the
+ * servers do, and if it has one, the next command says so. */
+static void on_logged_in(const redisReply *reply, void *context)
+{
+    redis_node *node = context;
+    if (reply && reply->type == REDIS_REPLY_ERROR && node->options.role != NODE_SENTINEL) {
+        bool is_unrelated = reply_is_error(reply, "DENIED") ||
+                            str_starts_with(reply_text(reply), STR("ERR max number of clients"));
+        node->refusal = "the user name or password was refused";
+        if (is_unrelated) {
+            refuse_with(node, reply);
+        }
+    }
+}
+
+static void on_selected(const redisReply *reply, void *context)
+{
+    if (reply && reply->type == REDIS_REPLY_ERROR) {
+        refuse_with(context, reply);
+    }
+}
+
+/* An ACL user may be allowed neither ROLE nor PING, and that answer is a sign of life too. */
+static void on_role(const redisReply *reply, void *context)
+{
+    redis_node *node = context;
+    const redisReply *role = reply_element(reply, 0);
+    if (role && !str_is(reply_text(role), "master")) {
+        node->refusal = "the server is not the primary";
+    }
+}
+
+static void on_greeted(const redisReply *reply, void *context)
+{
+    redis_node *node = context;
+    if (reply && reply->type == REDIS_REPLY_ERROR && !reply_is_error(reply, "NOPERM")) {
+        refuse_with(node, reply);
+    } else if (reply) {
+        node->state = NODE_READY;
+        start_ticking(node);
+        node->options.on_change(node, node->options.context);
+    }
+}
+
+static void send_own(redis_node *node, redis_reply_fn *on_reply, const str *arguments, size_t count)
+{
+    command_format(expect_reply(node, on_reply, node), arguments, count);
+}
+
+static void greet(redis_node *node)
+{
+    const redis_config *config = node->options.config;
+    bool is_sentinel = node->options.role == NODE_SENTINEL;
+    const redis_login *login = is_sentinel ? &config->sentinel_login : &config->login;
+    str password = str_from(login->password);
+    if (*login->user) {
+        send_own(node, on_logged_in, (str[]){STR("AUTH"), str_from(login->user), password}, 3);
+    } else if (password.len) {
+        send_own(node, on_logged_in, (str[]){STR("AUTH"), password}, 2);
+    }
+    if (config->database && !is_sentinel) {
+        char number[sizeof "18446744073709551615"];
+        snprintf(number, sizeof number, "%" PRIu64, config->database);
+        send_own(node, on_selected, (str[]){STR("SELECT"), str_from(number)}, 2);
+    }
+    if (node->options.role == NODE_PRIMARY) {
+        send_own(node, on_role, &STR("ROLE"), 1);
+    }
+    send_own(node, on_greeted, &STR("PING"), 1);
+}
+
+static void on_dialled(int fd, const char *problem, void *context)
+{
+    static const transport_handlers handlers = {on_input, on_broken};
+    redis_node *node = context;
+    node->dialer = NULL;
+    if (fd < 0) {
+        on_broken(problem, node);
+        return;
+    }
+    SSL_CTX *tls = node->options.config->tls;
+    SSL *session = tls ? tls_session_new(tls, fd, node->address.host) : NULL;
+    node->transport = transport_new(node->options.loop, fd, session, &handlers, node);
+    node->connected_at = clock_steady();
+    greet(node);
+}
+
+static void on_timer(void *context)
+{
+    redis_node *node = context;
+    if (!node->transport) {
+        node->dialer = dialer_start(node->options.loop, &node->address, connect_timeout(node),
+                                    on_dialled, node);
+    } else if (!node->is_ticking) {
+        send_own(node, NULL, &STR("PING"), 1);
+    } else if (node->pending.count == 0) {
+        node->is_ticking = false;
+        timer_start(node->timer, HEARTBEAT_INTERVAL);
+    } else if (++node->ticks - pending_at(&node->pending, 0)->sent_at > TICKS_PER_TIMEOUT) {
+        on_broken("no answer in time", node);
+    } else {
+        start_ticking(node);
+    }
+}
+
+redis_node *node_new(const node_options *options, const net_address *address)
+{
+    redis_node *node = NEW(redis_node);
+    node->options = *options;
+    node->address = *address;
+    node->timer = timer_new(options->loop, on_timer, node);
+    timer_start(node->timer, 0);
+    return node;
+}
+
+node_state node_get_state(const redis_node *node)
+{
+    return node->state;
+}
+
+const net_address *node_address(const redis_node *node)
+{
+    return &node->address;
+}
+
+const char *node_problem(const redis_node *node)
+{
+    return node->problem;
+}
+
+static bool can_send(const redis_node *node)
+{
+    return node->state == NODE_READY && node->pending.count < MAX_OUTSTANDING &&
+           transport_backlog(node->transport) < MAX_BACKLOG;
+}
+
+bool node_send(redis_node *node, const str *arguments, size_t count, redis_reply_fn *on_reply,
+               void *context)
+{
+    if (!can_send(node)) {
+        return false;
+    }
+    command_format(expect_reply(node, on_reply, context), arguments, count);
+    return true;
+}
+
+bool node_send_formatted(redis_node *node, str command, redis_reply_fn *on_reply, void *context)
+{
+    if (!can_send(node)) {
+        return false;
+    }
+    buf_add(expect_reply(node, on_reply, context), command);
+    return true;
+}
+
+void node_free(redis_node *node)
+{
+    if (node) {
+        disconnect(node);
+        dialer_cancel(node->dialer);
+        timer_free(node->timer);
+        free(node->pending.ring);
+        free(node);
+    }
+}
