@@ -20,7 +20,8 @@ void click_sender_free(click_sender *sender);
 click_counter *click_counter_new(click_sender *sender, event_loop *loop);
 
 /* Counts a request that is about to be redirected at `now` (wall clock): as a click, as a bot's, or
- * not at all (HEAD, a prefetch). No lock, no system call and, as a rule, no allocation. */
+ * not at all (HEAD, a prefetch). Only the click that fills a batch takes a lock or makes a system
+ * call. */
 void click_counter_count(click_counter *counter, str code, const http_request *request,
                          int64_t now);
 

@@ -1,0 +1,146 @@
+#include "clicks/breakdown.h"
+
+#include <stdlib.h>
+
+#include "clicks/wire.h"
+
+#define FORMAT_VERSION 1
+#define NO_REFERRER "direct"
+#define NO_COUNTRY "unknown"
+#define MAX_LABEL 8
+
+static const struct {
+    size_t cap;
+    size_t max_name;
+} limits[CLICK_DIMENSION_COUNT] = {
+    [BY_REFERRER] = {CLICK_REFERRER_CAP, CLICK_MAX_REFERRER},
+    [BY_DEVICE] = {DEVICE_CLASS_COUNT, MAX_LABEL},
+    [BY_COUNTRY] = {CLICK_COUNTRY_CAP, MAX_LABEL},
+};
+
+static const char *const device_names[] = {
+    [DEVICE_OTHER] = CLICK_OTHER,
+    [DEVICE_DESKTOP] = "desktop",
+    [DEVICE_MOBILE] = "mobile",
+    [DEVICE_TABLET] = "tablet",
+};
+
+static click_share *share_named(click_breakdown *breakdown, click_dimension dimension, str name)
+{
+    click_share *share = map_get(&breakdown->shares[dimension], name);
+    if (!share) {
+        share = ARENA_NEW(&breakdown->memory, click_share);
+        share->name = arena_str(&breakdown->memory, name);
+        map_put(&breakdown->shares[dimension], share->name, share);
+    }
+    return share;
+}
+
+void click_breakdown_add(click_breakdown *breakdown, const click *added)
+{
+    CHECK(added->device < COUNT_OF(device_names));
+    str country = {added->country.letters, sizeof added->country};
+    const str names[CLICK_DIMENSION_COUNT] = {
+        [BY_REFERRER] = added->referrer.len ? added->referrer : STR(NO_REFERRER),
+        [BY_DEVICE] = str_from(device_names[added->device]),
+        [BY_COUNTRY] = country.data[0] ? country : STR(NO_COUNTRY),
+    };
+    for (click_dimension dimension = 0; dimension < CLICK_DIMENSION_COUNT; dimension++) {
+        click_share *share = share_named(breakdown, dimension, names[dimension]);
+        share->clicks += added->count;
+        share->is_fresh = true;
+    }
+}
+
+/* With a NULL `breakdown` it only checks. */
+static bool read_blob(str rest, click_breakdown *breakdown)
+{
+    uint64_t version;
+    if (!wire_take_number(&rest, &version) || version != FORMAT_VERSION) {
+        return false;
+    }
+    for (click_dimension dimension = 0; dimension < CLICK_DIMENSION_COUNT; dimension++) {
+        uint64_t count;
+        if (!wire_take_number(&rest, &count)) {
+            return false;
+        }
+        for (; count; count--) {
+            str name;
+            uint64_t clicks;
+            if (!wire_take_text(&rest, limits[dimension].max_name, &name) || !wire_is_name(name) ||
+                !wire_take_number(&rest, &clicks)) {
+                return false;
+            }
+            if (breakdown) {
+                share_named(breakdown, dimension, name)->clicks += clicks;
+            }
+        }
+    }
+    return rest.len == 0;
+}
+
+bool click_breakdown_add_blob(click_breakdown *breakdown, str blob)
+{
+    return read_blob(blob, NULL) && read_blob(blob, breakdown);
+}
+
+/* A fresh share wins a tie, or one burst of made-up referrers would keep every later one out. */
+static int compare_shares(const void *first, const void *second)
+{
+    const click_share *a = first;
+    const click_share *b = second;
+    if (a->clicks != b->clicks) {
+        return a->clicks > b->clicks ? -1 : 1;
+    }
+    return a->is_fresh != b->is_fresh ? b->is_fresh - a->is_fresh : str_compare(a->name, b->name);
+}
+
+const click_share *click_breakdown_rank(click_breakdown *breakdown, click_dimension dimension,
+                                        size_t *count)
+{
+    const map *shares = &breakdown->shares[dimension];
+    click_share *ranked = ARENA_ARRAY(&breakdown->memory, click_share, shares->count + 1);
+    click_share other = {.name = STR(CLICK_OTHER)};
+    size_t named = 0;
+    size_t cursor = 0;
+    for (const map_slot *slot; (slot = map_next(shares, &cursor));) {
+        const click_share *share = slot->value;
+        if (str_equal(share->name, other.name)) {
+            other.clicks = share->clicks;
+        } else {
+            ranked[named++] = *share;
+        }
+    }
+    qsort(ranked, named, sizeof *ranked, compare_shares);
+    while (named > limits[dimension].cap) {
+        other.clicks += ranked[--named].clicks;
+    }
+    if (other.clicks) {
+        ranked[named++] = other;
+        qsort(ranked, named, sizeof *ranked, compare_shares);
+    }
+    *count = named;
+    return ranked;
+}
+
+void click_breakdown_encode(click_breakdown *breakdown, buf *out)
+{
+    wire_add_number(out, FORMAT_VERSION);
+    for (click_dimension dimension = 0; dimension < CLICK_DIMENSION_COUNT; dimension++) {
+        size_t count;
+        const click_share *ranked = click_breakdown_rank(breakdown, dimension, &count);
+        wire_add_number(out, count);
+        for (size_t i = 0; i < count; i++) {
+            wire_add_text(out, ranked[i].name);
+            wire_add_number(out, ranked[i].clicks);
+        }
+    }
+}
+
+void click_breakdown_free(click_breakdown *breakdown)
+{
+    for (click_dimension dimension = 0; dimension < CLICK_DIMENSION_COUNT; dimension++) {
+        map_free(&breakdown->shares[dimension]);
+    }
+    arena_free(&breakdown->memory);
+}

@@ -1,0 +1,44 @@
+/* What is known of a click. Nothing in it identifies the visitor.
+ *
+ * A redirect thread appends clicks to a batch (batch.h), which its process stores in MySQL. A
+ * writer adds the waiting batches up (tally.h) and folds the sums into one row for each link and
+ * day (breakdown.h). */
+#pragma once
+
+#include "base/clock.h"
+
+#define CLICK_MAX_CODE 512
+#define CLICK_MAX_REFERRER 253
+
+/* The name for whatever has no place of its own in a breakdown. */
+#define CLICK_OTHER "other"
+
+/* Stored in batches: never renumber. */
+typedef enum {
+    DEVICE_OTHER = 0,
+    DEVICE_DESKTOP = 1,
+    DEVICE_MOBILE = 2,
+    DEVICE_TABLET = 3,
+    DEVICE_BOT = 4,
+    DEVICE_CLASS_COUNT,
+} device_class;
+
+/* ISO 3166's two capitals, or zeros if unknown. */
+typedef struct {
+    char letters[2];
+} country_code;
+
+/* One click, or several of one UTC day that are otherwise alike. */
+typedef struct {
+    str code;
+    str referrer; /* A host, or empty. */
+    int64_t at;   /* Of the latest. */
+    uint64_t count;
+    device_class device;
+    country_code country;
+} click;
+
+static inline int32_t click_day_of(int64_t moment)
+{
+    return (int32_t)(moment / DAY);
+}

@@ -1,0 +1,42 @@
+/* Clicks on their way through MySQL: the batches that redirect nodes store, and the parts that a
+ * writer cuts a large sum of them into. Steps of a db_operation. Times are the server's. */
+#pragma once
+
+#include "clicks/tally.h"
+#include "mysql/db.h"
+
+/* How long a batch may be offered again after its first try. Its ID is kept for twice as long. */
+#define CLICK_RETRY_LIMIT DAY
+/* The span of `click_backlog.recent_clicks`. */
+#define CLICK_RECENT_SPAN (3 * SECOND)
+
+/* Stores those of the batches that have not been stored before. */
+void click_queue_add(db *conn, const click_batch_list *batches);
+
+typedef struct {
+    int64_t now;
+    uint64_t batches; /* These two wait. */
+    uint64_t parts;
+    uint64_t clicks;        /* In both. */
+    int64_t age;            /* Of the oldest of either. */
+    uint64_t recent_clicks; /* Stored lately, folded or not. */
+} click_backlog;
+
+void click_queue_survey(db *conn, click_backlog *backlog);
+
+/* What a transaction has taken off the queue. No other can take the same, unless it rolls back. */
+typedef struct {
+    click_tally tally;
+    size_t taken;   /* Batches or parts. */
+    size_t damaged; /* Those of them that added nothing to the tally. */
+} click_haul;
+
+/* Each adds to a zeroed haul. The first takes the oldest batches stored by `until`, as many as fit
+ * in bounded time and memory. */
+void click_queue_take_batches(db *conn, int64_t until, click_haul *haul);
+void click_queue_take_part(db *conn, click_haul *haul);
+
+void click_queue_add_parts(db *conn, const click_batch_list *parts);
+
+/* Forgets some of the batches that no retry can name any more. Returns whether more may remain. */
+bool click_queue_trim(db *conn, int64_t now);

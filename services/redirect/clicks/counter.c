@@ -1,0 +1,53 @@
+/* A click is appended, not looked up: over many links a table would miss the CPU's cache each time,
+ * and the writer adds the clicks up anyway. */
+#include <stdlib.h>
+
+#include "clicks/classifier.h"
+#include "clicks/sender.h"
+
+#define HAND_OVER_INTERVAL SECOND
+
+struct click_counter {
+    click_sender *sender;
+    timer *hand_over;
+    click_builder builder;
+    click_classifier classifier;
+};
+
+static void hand_over(void *context)
+{
+    click_counter *counter = context;
+    if (counter->builder.records) {
+        click_sender_submit(counter->sender, click_builder_finish(&counter->builder));
+    }
+}
+
+click_counter *click_counter_new(click_sender *sender, event_loop *loop)
+{
+    click_counter *counter = NEW(click_counter);
+    counter->sender = sender;
+    counter->classifier.countries = click_sender_countries(sender);
+    counter->hand_over = timer_new(loop, hand_over, counter);
+    timer_repeat(counter->hand_over, HAND_OVER_INTERVAL);
+    return counter;
+}
+
+void click_counter_count(click_counter *counter, str code, const http_request *request, int64_t now)
+{
+    click counted = {.code = code, .at = now, .count = 1};
+    if (!click_classify(&counter->classifier, request, &counted)) {
+        return;
+    }
+    click_builder_add(&counter->builder, &counted);
+    if (click_builder_is_full(&counter->builder)) {
+        hand_over(counter);
+    }
+}
+
+void click_counter_free(click_counter *counter)
+{
+    hand_over(counter);
+    timer_free(counter->hand_over);
+    click_builder_free(&counter->builder);
+    free(counter);
+}

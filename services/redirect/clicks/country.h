@@ -1,0 +1,14 @@
+/* Where a visitor is, by a trusted proxy's word or else by geoip-db. Immutable: any thread. */
+#pragma once
+
+#include "clicks/click.h"
+#include "http/server.h"
+#include "runtime/settings.h"
+
+typedef struct country_finder country_finder;
+
+/* Reads trusted-proxies, country-header and geoip-db. `config` must outlive it. */
+country_finder *country_finder_new(const settings *config, status *error);
+void country_finder_free(country_finder *finder);
+
+country_code country_finder_find(const country_finder *finder, const http_request *request);

@@ -1,0 +1,115 @@
+#include "clicks/outbox.h"
+
+#include <pthread.h>
+#include <stdlib.h>
+
+#include "clicks/tally.h"
+
+/* With one more batch on top, these keep a compaction's own memory under 20 MiB. */
+#define TALLY_MAX_SUMS 105000
+#define TALLY_MAX_MEMORY (14 * MIB)
+
+/* A compaction waits until this share of the budget is new, so that it is worth its time. */
+#define NEW_SHARE_DIVISOR 8
+
+struct click_outbox {
+    size_t budget;
+    pthread_mutex_t lock; /* Of the rest. */
+    click_batch_list batches;
+    size_t size; /* Includes batches that are out for compaction. */
+    size_t new_size;
+};
+
+click_outbox *click_outbox_new(size_t budget)
+{
+    click_outbox *outbox = NEW(click_outbox);
+    outbox->budget = budget;
+    pthread_mutex_init(&outbox->lock, NULL);
+    STAILQ_INIT(&outbox->batches);
+    return outbox;
+}
+
+uint64_t click_outbox_free(click_outbox *outbox)
+{
+    uint64_t clicks = 0;
+    for (click_batch *batch; (batch = click_batch_list_take(&outbox->batches)); free(batch)) {
+        clicks += batch->clicks;
+    }
+    pthread_mutex_destroy(&outbox->lock);
+    free(outbox);
+    return clicks;
+}
+
+bool click_outbox_put(click_outbox *outbox, click_batch *batch)
+{
+    size_t size = click_batch_size(batch);
+    pthread_mutex_lock(&outbox->lock);
+    bool fits = outbox->size + size <= outbox->budget;
+    if (fits) {
+        STAILQ_INSERT_TAIL(&outbox->batches, batch, link);
+        outbox->size += size;
+        outbox->new_size += size;
+    }
+    pthread_mutex_unlock(&outbox->lock);
+    return fits;
+}
+
+void click_outbox_take(click_outbox *outbox, size_t bytes, click_batch_list *taken)
+{
+    size_t size = 0;
+    pthread_mutex_lock(&outbox->lock);
+    for (click_batch *batch; size < bytes && (batch = click_batch_list_take(&outbox->batches));) {
+        STAILQ_INSERT_TAIL(taken, batch, link);
+        size += click_batch_size(batch);
+    }
+    outbox->size -= size;
+    outbox->new_size = MIN(outbox->new_size, outbox->size);
+    pthread_mutex_unlock(&outbox->lock);
+}
+
+size_t click_outbox_size(click_outbox *outbox)
+{
+    pthread_mutex_lock(&outbox->lock);
+    size_t size = outbox->size;
+    pthread_mutex_unlock(&outbox->lock);
+    return size;
+}
+
+/* Puts back the sum of as many of `batches` as one tally holds. */
+static void compact_some(click_outbox *outbox, click_batch_list *batches)
+{
+    click_tally tally = {0};
+    size_t freed = 0;
+    while (!STAILQ_EMPTY(batches) && tally.sums.count < TALLY_MAX_SUMS &&
+           click_tally_size(&tally) < TALLY_MAX_MEMORY) {
+        click_batch *batch = click_batch_list_take(batches);
+        CHECK(click_tally_add(&tally, batch->body));
+        freed += click_batch_size(batch);
+        free(batch);
+    }
+    click_batch_list packed = STAILQ_HEAD_INITIALIZER(packed);
+    click_tally_pack(&tally, SIZE_MAX, &packed);
+    click_tally_free(&tally);
+
+    pthread_mutex_lock(&outbox->lock);
+    outbox->size -= freed;
+    for (click_batch *batch; (batch = click_batch_list_take(&packed));) {
+        STAILQ_INSERT_TAIL(&outbox->batches, batch, link);
+        outbox->size += click_batch_size(batch);
+    }
+    pthread_mutex_unlock(&outbox->lock);
+}
+
+void click_outbox_compact(click_outbox *outbox)
+{
+    click_batch_list batches = STAILQ_HEAD_INITIALIZER(batches);
+    pthread_mutex_lock(&outbox->lock);
+    if (outbox->new_size >= outbox->budget / NEW_SHARE_DIVISOR) {
+        STAILQ_CONCAT(&batches, &outbox->batches);
+        outbox->new_size = 0;
+    }
+    pthread_mutex_unlock(&outbox->lock);
+    while (!STAILQ_EMPTY(&batches)) {
+        compact_some(outbox, &batches);
+    }
+}

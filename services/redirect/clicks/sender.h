@@ -1,0 +1,11 @@
+/* What a counter needs of the sender. Any thread. */
+#pragma once
+
+#include "clicks/batch.h"
+#include "clicks/clicks.h"
+#include "clicks/country.h"
+
+const country_finder *click_sender_countries(const click_sender *sender);
+
+/* Takes the batch over. Never waits for MySQL. */
+void click_sender_submit(click_sender *sender, click_batch *batch);

@@ -1,0 +1,174 @@
+/* Each step is one transaction that takes clicks off the queue and puts them somewhere else, so
+ * they count once whatever fails: a retry, even of a COMMIT that did land, takes only what is still
+ * there. A small sum of batches goes straight into the figures. A large one goes back as parts,
+ * which later steps fold one by one, so that no link's rows stay locked for long. */
+#include "clicks/folder.h"
+
+#include <stdlib.h>
+
+#include "clicks/chore.h"
+#include "clicks/pace.h"
+#include "runtime/log.h"
+#include "runtime/metrics.h"
+#include "store/click_figures.h"
+#include "store/store.h"
+
+/* Under the 1,000 values at which MariaDB turns an IN list into a subquery. */
+#define PART_SUMS 900
+#define SURVEY_INTERVAL (500 * MILLISECOND)
+#define TRIM_INTERVAL MINUTE
+#define STEP_PATIENCE SECOND
+
+METRIC(backlog_clicks, METRIC_GAUGE, "segue_click_backlog",
+       "Clicks in MySQL that wait to be folded. Every writer reports the same backlog.");
+METRIC(backlog_age, METRIC_GAUGE, "segue_click_backlog_age_seconds",
+       "How long the oldest of them has waited.", .is_duration = true);
+METRIC(folded_clicks, METRIC_COUNTER, "segue_clicks_folded_total",
+       "Clicks that this writer has added to links' figures.");
+METRIC(damaged_batches, METRIC_COUNTER, "segue_click_batches_damaged_total",
+       "Batches of clicks that could not be read and were set aside.");
+
+struct click_folder {
+    chore *thread;
+    db *conn;
+    click_backlog backlog;
+    click_haul haul;
+    size_t last_sums;
+    int64_t survey_at; /* These two are on the steady clock. */
+    int64_t trim_at;
+    bool is_failing;
+};
+
+static void drop_haul(click_folder *folder)
+{
+    click_tally_free(&folder->haul.tally);
+    folder->haul = (click_haul){0};
+}
+
+static bool fits_one_step(const click_tally *tally)
+{
+    return tally->sums.count <= PART_SUMS;
+}
+
+static void place_haul(db *conn, const click_tally *tally)
+{
+    if (fits_one_step(tally)) {
+        click_figures_add(conn, tally);
+        return;
+    }
+    click_batch_list parts = STAILQ_HEAD_INITIALIZER(parts);
+    click_tally_pack(tally, PART_SUMS, &parts);
+    click_queue_add_parts(conn, &parts);
+    click_batch_list_free(&parts);
+}
+
+static void run_fold(db *conn, void *context)
+{
+    click_folder *folder = context;
+    drop_haul(folder);
+    db_begin(conn);
+    if (folder->backlog.parts) {
+        click_queue_take_part(conn, &folder->haul);
+    } else {
+        click_queue_take_batches(conn, folder->backlog.now, &folder->haul);
+    }
+    place_haul(conn, &folder->haul.tally);
+    db_commit(conn);
+}
+
+static void run_survey(db *conn, void *context)
+{
+    click_folder *folder = context;
+    click_queue_survey(conn, &folder->backlog);
+}
+
+static void run_trim(db *conn, void *context)
+{
+    click_folder *folder = context;
+    bool more = click_queue_trim(conn, folder->backlog.now);
+    folder->trim_at = clock_steady() + (more ? 0 : TRIM_INTERVAL);
+}
+
+static bool attempt(click_folder *folder, db_operation *operation)
+{
+    status error;
+    if (db_run(folder->conn, operation, folder, clock_steady() + STEP_PATIENCE, &error)) {
+        return true;
+    }
+    if (!folder->is_failing) {
+        log_warn("cannot fold clicks for now", LOG_TEXT("cause", error.message));
+    }
+    folder->is_failing = true;
+    return false;
+}
+
+static bool survey(click_folder *folder)
+{
+    if (!attempt(folder, run_survey)) {
+        return false;
+    }
+    folder->survey_at = clock_steady() + SURVEY_INTERVAL;
+    metric_set(&backlog_clicks, 0, (int64_t)folder->backlog.clicks);
+    metric_set(&backlog_age, 0, folder->backlog.age);
+    if (!folder->backlog.batches && !folder->backlog.parts) {
+        folder->is_failing = false;
+    }
+    if (clock_steady() >= folder->trim_at) {
+        attempt(folder, run_trim);
+    }
+    return true;
+}
+
+static void record_fold(click_folder *folder)
+{
+    const click_haul *haul = &folder->haul;
+    folder->is_failing = false;
+    if (fits_one_step(&haul->tally)) {
+        metric_add(&folded_clicks, 0, (int64_t)haul->tally.clicks);
+    }
+    if (haul->damaged) {
+        metric_add(&damaged_batches, 0, (int64_t)haul->damaged);
+        log_error("damaged batches of clicks were set aside", LOG_INT("batches", haul->damaged));
+    }
+    if (folder->backlog.parts) {
+        folder->backlog.parts = haul->taken ? folder->backlog.parts - 1 : 0;
+    } else if (haul->taken) {
+        folder->last_sums = haul->tally.sums.count;
+    }
+}
+
+static int64_t step(void *context)
+{
+    click_folder *folder = context;
+    bool amid_parts = folder->backlog.parts && clock_steady() < folder->survey_at;
+    if (!amid_parts && !survey(folder)) {
+        return SURVEY_INTERVAL;
+    }
+    bool had_parts = folder->backlog.parts > 0;
+    if (!had_parts && !click_fold_is_due(&folder->backlog, folder->last_sums)) {
+        return SURVEY_INTERVAL;
+    }
+    bool more = false;
+    if (attempt(folder, run_fold)) {
+        record_fold(folder);
+        more = had_parts || !fits_one_step(&folder->haul.tally) ||
+               folder->haul.taken < folder->backlog.batches;
+    }
+    drop_haul(folder);
+    return more ? 0 : SURVEY_INTERVAL;
+}
+
+click_folder *click_folder_new(const db_config *mysql)
+{
+    click_folder *folder = NEW(click_folder);
+    folder->conn = db_new(mysql, STORE_TIMEOUT, store_check_schema);
+    folder->thread = chore_start(step, folder);
+    return folder;
+}
+
+void click_folder_free(click_folder *folder)
+{
+    chore_stop(folder->thread);
+    db_free(folder->conn);
+    free(folder);
+}
