@@ -88,7 +88,8 @@ static bool read_request(frame_call *call, size_t size, status *error)
                               "a frame holds at most 32 KiB besides its body");
     }
     if (session->is_draining) {
-        return status_unavailable(error, "shutting_down", "this server is stopping; try another");
+        *error = rpc_shutting_down();
+        return false;
     }
     return exchange->method != NULL;
 }

@@ -19,6 +19,7 @@ rpc_listeners *rpc_listeners_new(event_loop *loop, rpc_router *router, const set
         const rpc_protocol *protocol;
     } wanted[] = {
         {"rpc-listen", config->rpc_listen, &frame_protocol},
+        {"grpc-listen", config->grpc_listen, &grpc_protocol},
     };
     rpc_listeners *listeners = NEW(rpc_listeners);
     for (size_t i = 0; i < COUNT_OF(wanted); i++) {

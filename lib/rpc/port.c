@@ -181,9 +181,7 @@ static void on_clock(void *context)
     if (connection->is_closing) {
         connection_free(connection);
     } else if (connection->deadline) {
-        status why;
-        (void)status_fail(&why, STATUS_DEADLINE_EXCEEDED, "request_timeout",
-                          "a request must arrive within 10 s, and 1 s more for each 64 KiB");
+        status why = rpc_transfer_too_slow();
         refuse(connection, &why);
     } else if (connection->calls) {
         on_turn(connection);
@@ -204,6 +202,8 @@ static rpc_connection *connection_new(rpc_port *port, int fd, const struct socka
     connection->last_busy = clock_steady();
     ip_address_format(&connection->client_address, ip_address_of(peer));
 
+    /* A health watch may be silent for days, and its peer may vanish meanwhile. */
+    setsockopt(fd, SOL_SOCKET, SO_KEEPALIVE, &(int){1}, sizeof(int));
     connection->socket = bufferevent_socket_new(port->loop, fd, BEV_OPT_CLOSE_ON_FREE);
     CHECK(connection->socket != NULL);
     connection->input = bufferevent_get_input(connection->socket);
@@ -253,6 +253,19 @@ void rpc_connection_close(rpc_connection *connection)
 int64_t rpc_transfer_deadline(int64_t start, size_t bytes)
 {
     return start + TRANSFER_GRACE + (int64_t)(bytes / SLOWEST_BYTES_PER_SECOND) * SECOND;
+}
+
+status rpc_transfer_too_slow(void)
+{
+    return (status){STATUS_DEADLINE_EXCEEDED, .reason = "request_timeout",
+                    .message = "a request must arrive within 10 s, and 1 s more for each 64 KiB"};
+}
+
+status rpc_shutting_down(void)
+{
+    status error;
+    (void)status_unavailable(&error, "shutting_down", "this server is stopping; try another");
+    return error;
 }
 
 bool rpc_check_message_size(size_t size, status *error)

@@ -27,6 +27,7 @@ typedef struct rpc_connection {
     struct evbuffer *input;
     struct evbuffer *output;
     buf client_address;
+    bool input_ended;
 
     /* The protocol's, to keep true. */
     void *session;
@@ -43,7 +44,6 @@ typedef struct rpc_connection {
     size_t counted;
     int64_t last_busy;
     int64_t linger_until;
-    bool input_ended;
     bool is_closing;
     LIST_ENTRY(rpc_connection) siblings;
 } rpc_connection;
@@ -61,6 +61,7 @@ typedef struct {
 } rpc_protocol;
 
 extern const rpc_protocol frame_protocol;
+extern const rpc_protocol grpc_protocol;
 
 /* Takes over `fd`, from listener_bind. */
 rpc_port *rpc_port_new(event_loop *loop, int fd, const rpc_protocol *protocol, rpc_router *router,
@@ -77,6 +78,12 @@ void rpc_connection_close(rpc_connection *connection);
 
 /* When a transfer that began at `start` and has moved `bytes` so far is too slow to wait for. */
 int64_t rpc_transfer_deadline(int64_t start, size_t bytes);
+
+/* The error for a request that has missed that deadline. */
+status rpc_transfer_too_slow(void);
+
+/* The error for a call that a draining connection will not carry. */
+status rpc_shutting_down(void);
 
 /* Refuses a message of more than RPC_MAX_MESSAGE bytes. */
 bool rpc_check_message_size(size_t size, status *error);

@@ -200,6 +200,16 @@ const rpc_method *rpc_router_find(const rpc_router *router, str path, status *er
     return NULL;
 }
 
+bool rpc_router_has_service(const rpc_router *router, str name)
+{
+    for (size_t i = 0; i < router->config.method_count; i++) {
+        if (str_is(name, router->config.methods[i].service->name)) {
+            return true;
+        }
+    }
+    return false;
+}
+
 void rpc_router_identify(rpc_router *router, rpc_exchange *exchange, str given)
 {
     request_id_choose(&router->request_ids, given, &exchange->id);

@@ -34,6 +34,9 @@ struct rpc_exchange {
 /* `path` is such as "/segue.v1.LinkService/Get". An unknown one gives NULL and the error. */
 const rpc_method *rpc_router_find(const rpc_router *router, str path, status *error);
 
+/* `name` is such as "segue.v1.LinkService". */
+bool rpc_router_has_service(const rpc_router *router, str name);
+
 /* Gives the exchange its request ID: the caller's, if that is fit to use. */
 void rpc_router_identify(rpc_router *router, rpc_exchange *exchange, str given);
 

@@ -1,0 +1,163 @@
+#include "rpc/grpc/stream.h"
+
+/* What HTTP/2 adds to each header's size when it applies a limit. */
+#define HEADER_OVERHEAD 32
+#define MAX_TIMEOUT_DIGITS 8
+
+static const struct {
+    const char *name;
+    size_t offset;
+} kept_headers[] = {
+    {":path", offsetof(grpc_headers, path)},
+    {":method", offsetof(grpc_headers, method)},
+    {"content-type", offsetof(grpc_headers, content_type)},
+    {"authorization", offsetof(grpc_headers, authorization)},
+    {"grpc-timeout", offsetof(grpc_headers, timeout)},
+    {"x-request-id", offsetof(grpc_headers, request_id)},
+};
+
+bool grpc_timeout_parse(str text, int64_t *timeout)
+{
+    static const char units[] = "HMSmun";
+    static const int64_t scales[] = {HOUR, MINUTE, SECOND, MILLISECOND, 1, 0};
+    uint64_t count = 0;
+    if (text.len == 0 || text.len > MAX_TIMEOUT_DIGITS + 1 ||
+        !str_to_u64(str_head(text, text.len - 1), &count)) {
+        return false;
+    }
+    size_t unit = str_find_char(str_from(units), text.data[text.len - 1]);
+    if (unit == STR_NOT_FOUND) {
+        return false;
+    }
+    *timeout = scales[unit] ? (int64_t)count * scales[unit] : (int64_t)count / 1000;
+    return true;
+}
+
+void grpc_request_refuse(grpc_stream *stream, const status *why)
+{
+    rpc_router_refuse(stream->connection->router, &stream->exchange, why);
+}
+
+void grpc_request_add_header(grpc_stream *stream, str name, str value)
+{
+    stream->headers.size += name.len + value.len + HEADER_OVERHEAD;
+    for (size_t i = 0; i < COUNT_OF(kept_headers) && stream->headers.size <= RPC_MAX_HEAD; i++) {
+        if (str_is(name, kept_headers[i].name)) {
+            *(str *)((char *)&stream->headers + kept_headers[i].offset) =
+                arena_str(&stream->memory, value);
+        }
+    }
+}
+
+static bool is_grpc_protobuf(str content_type)
+{
+    str type;
+    str parameters;
+    str_cut(content_type, ';', &type, &parameters);
+    return str_is(type, "application/grpc") || str_is(type, "application/grpc+proto");
+}
+
+static bool accept_headers(grpc_stream *stream, status *error)
+{
+    const grpc_headers *headers = &stream->headers;
+    if (headers->size > RPC_MAX_HEAD) {
+        return status_invalid(error, "head_too_large", "", "metadata is at most 32 KiB");
+    }
+    if (!str_is(headers->method, "POST") || !is_grpc_protobuf(headers->content_type)) {
+        return status_invalid(error, "not_grpc", "",
+                              "this address takes POSTs of application/grpc");
+    }
+    int64_t timeout = 0;
+    if (headers->timeout.len) {
+        if (!grpc_timeout_parse(headers->timeout, &timeout)) {
+            return status_invalid(error, "invalid_timeout", "", "grpc-timeout cannot be read");
+        }
+        stream->deadline = stream->began + timeout;
+    }
+    if (grpc_health_has_path(headers->path)) {
+        return true;
+    }
+    stream->exchange.method = rpc_router_find(stream->connection->router, headers->path, error);
+    return stream->exchange.method != NULL;
+}
+
+void grpc_request_end_headers(grpc_stream *stream)
+{
+    rpc_router_identify(stream->connection->router, &stream->exchange, stream->headers.request_id);
+    status error;
+    if (accept_headers(stream, &error)) {
+        grpc_request_check_time(stream);
+    } else {
+        grpc_request_refuse(stream, &error);
+    }
+}
+
+void grpc_request_check_time(grpc_stream *stream)
+{
+    int64_t now = clock_steady();
+    int64_t patience = rpc_transfer_deadline(stream->began, stream->request.len);
+    if (stream->deadline && now >= stream->deadline) {
+        grpc_request_refuse(stream,
+                            &(status){STATUS_DEADLINE_EXCEEDED, .reason = "timeout",
+                                      .message = "the deadline passed before the call began"});
+    } else if (now >= patience) {
+        status error = rpc_transfer_too_slow();
+        grpc_request_refuse(stream, &error);
+    } else {
+        timer_start(stream->clock,
+                    (stream->deadline ? MIN(stream->deadline, patience) : patience) - now);
+    }
+}
+
+static bool refuse_message_count(status *error)
+{
+    return status_invalid(error, "invalid_protobuf", "", "a call takes one whole message");
+}
+
+/* Judges as much of the message as has arrived. */
+static bool check_message(str framed, bool is_complete, status *error)
+{
+    if (framed.len < GRPC_PREFIX_SIZE) {
+        return !is_complete || refuse_message_count(error);
+    }
+    if (framed.data[0] != 0) {
+        return status_fail(error, STATUS_UNIMPLEMENTED, "compressed",
+                           "compressed messages are not accepted");
+    }
+    size_t size = wire_length_read(framed.data + 1);
+    size_t arrived = framed.len - GRPC_PREFIX_SIZE;
+    return rpc_check_message_size(size, error) &&
+           ((is_complete ? arrived == size : arrived <= size) || refuse_message_count(error));
+}
+
+void grpc_request_add_data(grpc_stream *stream, str data)
+{
+    buf_add(&stream->request, data);
+    status error;
+    if (!check_message(buf_str(&stream->request), false, &error)) {
+        grpc_request_refuse(stream, &error);
+    }
+}
+
+void grpc_request_end(grpc_stream *stream)
+{
+    status error;
+    if (!check_message(buf_str(&stream->request), true, &error)) {
+        grpc_request_refuse(stream, &error);
+        return;
+    }
+    timer_stop(stream->clock);
+    rpc_exchange *exchange = &stream->exchange;
+    exchange->body = str_skip(buf_str(&stream->request), GRPC_PREFIX_SIZE);
+    if (!exchange->method) {
+        grpc_health_serve(stream, exchange->body);
+        return;
+    }
+    exchange->token = rpc_bearer_token(stream->headers.authorization);
+    if (exchange->token.len == 0) {
+        exchange->token = stream->headers.authorization;
+    }
+    exchange->timeout = stream->deadline ? MAX(stream->deadline - clock_steady(), 1) : 0;
+    stream->phase = GRPC_CALLING;
+    rpc_router_serve(stream->connection->router, exchange);
+}

@@ -1,0 +1,133 @@
+#include <stdio.h>
+
+#include "base/escape.h"
+#include "rpc/grpc/stream.h"
+
+#define MAX_HEADERS 10
+/* The printable characters that a grpc-message may hold as they are. */
+#define UNESCAPED " !\"#$&'()*+,/:;<=>?@[\\]^`{|}"
+
+/* Values are gathered first and pointed to last, because `values` moves as it grows. */
+typedef struct {
+    nghttp2_nv items[MAX_HEADERS];
+    size_t count;
+    buf values;
+} header_list;
+
+static void add_header(header_list *list, const char *name, const char *value)
+{
+    CHECK(list->count < MAX_HEADERS);
+    size_t start = list->values.len;
+    escape_percent(&list->values, str_trim(str_from(value)), UNESCAPED);
+    if (list->values.len > start) {
+        list->items[list->count++] = (nghttp2_nv){(uint8_t *)name, NULL, strlen(name),
+                                                  list->values.len - start, NGHTTP2_NV_FLAG_NONE};
+    }
+}
+
+static void add_number(header_list *list, const char *name, unsigned number)
+{
+    char digits[sizeof "4294967295"];
+    snprintf(digits, sizeof digits, "%u", number);
+    add_header(list, name, digits);
+}
+
+static const nghttp2_nv *seal(header_list *list)
+{
+    char *value = list->values.data;
+    for (size_t i = 0; i < list->count; value += list->items[i++].valuelen) {
+        list->items[i].value = (uint8_t *)value;
+    }
+    return list->items;
+}
+
+static void add_leading_headers(header_list *list, const grpc_stream *stream)
+{
+    /* A client that does not speak gRPC would take 200 for success. */
+    add_header(list, ":status", strcmp(stream->outcome.reason, "not_grpc") == 0 ? "415" : "200");
+    add_header(list, "content-type", "application/grpc");
+    add_header(list, "grpc-accept-encoding", "identity");
+    add_header(list, "x-request-id", stream->exchange.id.text);
+}
+
+static void add_trailers(header_list *list, const status *outcome)
+{
+    add_number(list, "grpc-status", outcome->code);
+    add_header(list, "grpc-message", outcome->message);
+    add_header(list, "segue-reason", outcome->reason);
+    add_header(list, "segue-field", outcome->field);
+    if (outcome->retry_after_ms) {
+        add_number(list, "grpc-retry-pushback-ms", outcome->retry_after_ms);
+    }
+}
+
+static ssize_t on_data_wanted(nghttp2_session *http2, int32_t id, uint8_t *out, size_t room,
+                              uint32_t *flags, nghttp2_data_source *source, void *context UNUSED)
+{
+    grpc_stream *stream = source->ptr;
+    str unsent = str_skip(buf_str(&stream->response), stream->response_sent);
+    str piece = str_head(unsent, room);
+    memcpy(out, piece.data, piece.len);
+    stream->response_sent += piece.len;
+    if (piece.len < unsent.len) {
+        return (ssize_t)piece.len;
+    }
+    buf_free(&stream->response);
+    stream->response_sent = 0;
+    if (stream->phase != GRPC_ANSWERED) {
+        return piece.len ? (ssize_t)piece.len : NGHTTP2_ERR_DEFERRED;
+    }
+    *flags |= NGHTTP2_DATA_FLAG_EOF | NGHTTP2_DATA_FLAG_NO_END_STREAM;
+    header_list trailers = {0};
+    add_trailers(&trailers, &stream->outcome);
+    int failure = nghttp2_submit_trailer(http2, id, seal(&trailers), trailers.count);
+    buf_free(&trailers.values);
+    return failure ? NGHTTP2_ERR_TEMPORAL_CALLBACK_FAILURE : (ssize_t)piece.len;
+}
+
+static void send_more(grpc_stream *stream)
+{
+    rpc_connection_wake(stream->connection);
+    if (stream->has_sent_headers) {
+        nghttp2_session_resume_data(stream->http2, stream->id);
+        return;
+    }
+    stream->has_sent_headers = true;
+    header_list headers = {0};
+    add_leading_headers(&headers, stream);
+    bool has_body = stream->response.len > 0;
+    if (!has_body) {
+        add_trailers(&headers, &stream->outcome);
+    }
+    nghttp2_data_provider body = {{.ptr = stream}, on_data_wanted};
+    nghttp2_submit_response(stream->http2, stream->id, seal(&headers), headers.count,
+                            has_body ? &body : NULL);
+    buf_free(&headers.values);
+}
+
+void grpc_response_add(grpc_stream *stream, const ProtobufCMessage *message)
+{
+    buf_add_char(&stream->response, '\0');
+    wire_write_with_length(&stream->response, message);
+    send_more(stream);
+}
+
+void grpc_response_end(grpc_stream *stream, const status *outcome)
+{
+    stream->phase = GRPC_ANSWERED;
+    stream->outcome = *outcome;
+    buf_free(&stream->request);
+    timer_start(stream->clock, rpc_transfer_deadline(0, stream->response.len));
+    send_more(stream);
+}
+
+static void on_answer(rpc_exchange *exchange, const ProtobufCMessage *response, const status *error)
+{
+    grpc_stream *stream = CONTAINER_OF(exchange, grpc_stream, exchange);
+    if (response) {
+        grpc_response_add(stream, response);
+    }
+    grpc_response_end(stream, error);
+}
+
+const rpc_transport grpc_transport = {"grpc", .answer = on_answer};
