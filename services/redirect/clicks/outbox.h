@@ -19,5 +19,5 @@ void click_outbox_take(click_outbox *outbox, size_t bytes, click_batch_list *tak
 /* The memory that its batches take. */
 size_t click_outbox_size(click_outbox *outbox);
 
-/* Makes room, if it is getting short, by adding up clicks that are alike. */
+/* Makes room by adding up clicks that are alike, if enough have come since the last time. */
 void click_outbox_compact(click_outbox *outbox);
