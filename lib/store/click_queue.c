@@ -4,7 +4,6 @@
 #define NOW "TIMESTAMPDIFF(MICROSECOND, '1970-01-01', UTC_TIMESTAMP(6))"
 
 #define PAGE_BATCHES 32
-#define HAUL_MAX_BATCHES 16384
 #define HAUL_MAX_BYTES (128 * MIB)
 #define HAUL_MAX_MEMORY (48 * MIB)
 #define TRIM_ROWS 1000
@@ -98,7 +97,7 @@ static bool haul_add(click_haul *haul, str body)
     return is_sound;
 }
 
-void click_queue_take_batches(db *conn, int64_t until, click_haul *haul)
+void click_queue_take_batches(db *conn, int64_t until, size_t most, click_haul *haul)
 {
     size_t bytes = 0;
     int64_t reached = INT64_MIN;
@@ -116,7 +115,7 @@ void click_queue_take_batches(db *conn, int64_t until, click_haul *haul)
             sql_add(&ids->sql, "?", sql_str(db_str(conn, 0)));
             reached = db_int(conn, 1);
             bytes += db_str(conn, 2).len;
-            more = haul->taken < HAUL_MAX_BATCHES && bytes < HAUL_MAX_BYTES &&
+            more = haul->taken < most && bytes < HAUL_MAX_BYTES &&
                    click_tally_size(&haul->tally) < HAUL_MAX_MEMORY;
         }
         more = more && sound.count + damaged.count == PAGE_BATCHES;

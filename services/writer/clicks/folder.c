@@ -15,6 +15,7 @@
 
 /* Under the 1,000 values at which MariaDB turns an IN list into a subquery. */
 #define PART_SUMS 900
+#define MOST_BATCHES 16384
 #define SURVEY_INTERVAL (500 * MILLISECOND)
 #define TRIM_INTERVAL MINUTE
 #define STEP_PATIENCE SECOND
@@ -34,6 +35,7 @@ struct click_folder {
     click_backlog backlog;
     click_haul haul;
     size_t last_sums;
+    size_t most_batches;
     int64_t survey_at; /* These two are on the steady clock. */
     int64_t trim_at;
     bool is_failing;
@@ -70,7 +72,7 @@ static void run_fold(db *conn, void *context)
     if (folder->backlog.parts) {
         click_queue_take_part(conn, &folder->haul);
     } else {
-        click_queue_take_batches(conn, folder->backlog.now, &folder->haul);
+        click_queue_take_batches(conn, folder->backlog.now, folder->most_batches, &folder->haul);
     }
     place_haul(conn, &folder->haul.tally);
     db_commit(conn);
@@ -134,6 +136,7 @@ static void record_fold(click_folder *folder)
         folder->backlog.parts = haul->taken ? folder->backlog.parts - 1 : 0;
     } else if (haul->taken) {
         folder->last_sums = haul->tally.sums.count;
+        folder->most_batches = MIN(2 * folder->most_batches, MOST_BATCHES);
     }
 }
 
@@ -153,6 +156,9 @@ static int64_t step(void *context)
         record_fold(folder);
         more = had_parts || !fits_one_step(&folder->haul.tally) ||
                folder->haul.taken < folder->backlog.batches;
+    } else if (folder->haul.taken > 1) {
+        /* It may have been too much for a slow server, or for this writer's share of a CPU. */
+        folder->most_batches = folder->haul.taken / 2;
     }
     drop_haul(folder);
     return more ? 0 : SURVEY_INTERVAL;
@@ -161,6 +167,7 @@ static int64_t step(void *context)
 click_folder *click_folder_new(const db_config *mysql)
 {
     click_folder *folder = NEW(click_folder);
+    folder->most_batches = MOST_BATCHES;
     folder->conn = db_new(mysql, STORE_TIMEOUT, store_check_schema);
     folder->thread = chore_start(step, folder);
     return folder;
