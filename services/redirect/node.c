@@ -1,0 +1,59 @@
+#include "node.h"
+
+#include "cpus.h"
+#include "store/store.h"
+#include "url/target.h"
+
+static bool read_not_found_url(node *self, status *error)
+{
+    str given = str_from(self->settings->not_found_url);
+    status cause = {0};
+    if (given.len && !target_normalize(given, STR("http,https"), &self->not_found_url, &cause)) {
+        return status_invalid(error, "bad_setting", "not-found-url", "not-found-url: %s",
+                              cause.message);
+    }
+    return true;
+}
+
+bool node_init(node *self, const settings *config, status *error)
+{
+    *self = (node){.settings = config};
+    self->threads = config->threads ? (size_t)config->threads : cpus_available("");
+    if (!base_url_parse(&self->base, config->base_url, error) || !read_not_found_url(self, error)) {
+        return false;
+    }
+    self->pages = pages_new(config->pages_dir, error);
+    if (!self->pages) {
+        return false;
+    }
+    self->mysql = db_config_new(config->mysql_url, config->mysql_ca_file, error);
+    if (!self->mysql) {
+        return false;
+    }
+    self->redis =
+        redis_config_new(str_from(config->redis_url), config->redis_ca_file, "redis-url", error);
+    if (!self->redis) {
+        return false;
+    }
+    self->clicks = click_sender_new(self->mysql, config, error);
+    if (!self->clicks) {
+        return false;
+    }
+    self->pool = store_pool_new(self->mysql, (size_t)config->mysql_connections);
+    self->freshness = freshness_new(NODE_REMEMBERED_CHANGES);
+    self->blocklist = blocklist_new();
+    return true;
+}
+
+void node_free(node *self)
+{
+    click_sender_free(self->clicks);
+    db_pool_free(self->pool);
+    blocklist_free(self->blocklist);
+    freshness_free(self->freshness);
+    redis_config_free(self->redis);
+    db_config_free(self->mysql);
+    pages_free(self->pages);
+    buf_free(&self->not_found_url);
+    base_url_free(&self->base);
+}

@@ -1,0 +1,38 @@
+/* What the threads of one redirect process share. The fields never change once it is made. */
+#pragma once
+
+#include "blocklist.h"
+#include "cache/freshness.h"
+#include "clicks/clicks.h"
+#include "mysql/pool.h"
+#include "pages/pages.h"
+#include "redis/client.h"
+#include "runtime/settings.h"
+#include "url/base_url.h"
+
+/* As many as the log keeps, so that nothing it could tell is forgotten. */
+#define NODE_REMEMBERED_CHANGES 200000
+/* Under a second, since after that no visit may still be waiting for a frozen Redis. */
+#define NODE_REDIS_TIMEOUT (600 * MILLISECOND)
+
+typedef struct {
+    const settings *settings;
+    size_t threads;
+    base_url base;
+    buf not_found_url; /* Empty for none. */
+    pages *pages;
+
+    db_config *mysql;
+    redis_config *redis;
+    db_pool *pool;
+    click_sender *clicks;
+    freshness *freshness;
+    blocklist *blocklist;
+    atomic_size_t connection_count;
+} node;
+
+/* Fails only on a bad setting. The process should then exit. */
+bool node_init(node *self, const settings *config, status *error);
+
+/* Waits for the last clicks to be stored. */
+void node_free(node *self);

@@ -1,0 +1,154 @@
+#include "worker.h"
+
+#include <pthread.h>
+#include <stdlib.h>
+
+#include "code/code.h"
+#include "resolver.h"
+#include "responder.h"
+#include "runtime/health.h"
+#include "service/service.h"
+
+/* No visit has a body, but one that is sent should get its 405. */
+#define MAX_BODY (64 * KIB)
+/* For requests half read and answers half sent, over all threads. */
+#define MAX_BUFFERED (12 * MIB)
+#define LEAST_BUFFERED_BY_THREAD MIB
+/* More than a waiting request holds, so that those that wait for MySQL leave room for the rest. */
+#define BYTES_BY_QUEUED_CODE (4 * KIB)
+
+struct worker {
+    node *node;
+    int fd;
+    pthread_t thread;
+    event_loop *loop;
+    mailbox *mailbox;
+    letter drain_order;
+    bool ordered_to_drain;
+    atomic_bool drained;
+
+    http_server *server;
+    resolver *resolver;
+    responder *responder;
+};
+
+static void on_found(const visit *v, const finding *found, void *context)
+{
+    worker *self = context;
+    responder_answer(self->responder, v, found);
+}
+
+static void on_request(http_request *request, void *context)
+{
+    worker *self = context;
+    if (service_answer_probe(request)) {
+        return;
+    }
+    visit v = {.request = request, .arrived = clock_steady()};
+    str path = request->path;
+    code_text code;
+    if (request->method != HTTP_METHOD_GET && request->method != HTTP_METHOD_HEAD) {
+        responder_refuse_method(self->responder, &v);
+    } else if (health_has_wrong_schema()) {
+        responder_answer(self->responder, &v, &(finding){.trouble = TROUBLE_SCHEMA});
+    } else if (!str_take_prefix(&path, self->node->base.path) ||
+               !code_from_path(path, &code, &v.preview)) {
+        responder_answer(self->responder, &v, &(finding){.state = ROUTE_UNKNOWN});
+    } else {
+        v.code = code_str(&code);
+        resolver_find(self->resolver, &v);
+    }
+}
+
+static bool has_tried_redis(void *context)
+{
+    const worker *self = context;
+    return resolver_is_ready(self->resolver);
+}
+
+static bool has_no_clients(void *context)
+{
+    const worker *self = context;
+    return http_server_is_drained(self->server);
+}
+
+static void on_drain_order(letter *order)
+{
+    worker *self = CONTAINER_OF(order, worker, drain_order);
+    self->ordered_to_drain = true;
+    event_base_loopbreak(self->loop);
+}
+
+static void open_parts(worker *self)
+{
+    node *shared = self->node;
+    size_t max_buffered = MAX(MAX_BUFFERED / shared->threads, LEAST_BUFFERED_BY_THREAD);
+    self->responder = responder_new(self->loop, shared);
+    self->resolver =
+        resolver_new(self->loop, &(resolver_config){
+                                     .node = shared,
+                                     .cache_budget = (size_t)shared->settings->local_cache_mb *
+                                                     MIB / shared->threads,
+                                     .max_queue = max_buffered / BYTES_BY_QUEUED_CODE,
+                                     .on_found = on_found,
+                                     .context = self,
+                                 });
+    /* Or else the first visits to a process that starts without MySQL would fail. */
+    loop_run_until(self->loop, has_tried_redis, self, NODE_REDIS_TIMEOUT);
+    self->server = http_server_new(self->loop, self->fd,
+                                   &(http_server_config){
+                                       .handler = on_request,
+                                       .context = self,
+                                       .max_body = MAX_BODY,
+                                       .max_connections = (size_t)shared->settings->max_connections,
+                                       .connection_count = &shared->connection_count,
+                                       .max_buffered = max_buffered,
+                                   });
+}
+
+static void *run(void *context)
+{
+    worker *self = context;
+    pthread_setname_np(pthread_self(), "redirect");
+    open_parts(self);
+    while (!self->ordered_to_drain) {
+        event_base_dispatch(self->loop);
+    }
+    http_server_drain(self->server);
+    loop_run_until(self->loop, has_no_clients, self, SERVICE_STOP_TIMEOUT);
+    self->drained = true;
+    return NULL;
+}
+
+worker *worker_start(node *shared, int fd)
+{
+    worker *self = NEW(worker);
+    self->node = shared;
+    self->fd = fd;
+    self->loop = loop_new();
+    self->mailbox = mailbox_new(self->loop);
+    self->drain_order.deliver = on_drain_order;
+    CHECK(pthread_create(&self->thread, NULL, run, self) == 0);
+    return self;
+}
+
+void worker_drain(worker *self)
+{
+    mailbox_post(self->mailbox, &self->drain_order);
+}
+
+bool worker_is_drained(const worker *self)
+{
+    return self->drained;
+}
+
+void worker_free(worker *self)
+{
+    pthread_join(self->thread, NULL);
+    resolver_free(self->resolver);
+    http_server_free(self->server);
+    responder_free(self->responder);
+    mailbox_free(self->mailbox);
+    event_base_free(self->loop);
+    free(self);
+}

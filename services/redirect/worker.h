@@ -1,0 +1,16 @@
+/* One thread that serves visits, with an event loop, a socket and caches of its own. */
+#pragma once
+
+#include "node.h"
+
+typedef struct worker worker;
+
+/* Takes over `fd`, from listener_bind_group. */
+worker *worker_start(node *shared, int fd);
+
+/* Has it close its socket and finish the visits under way. */
+void worker_drain(worker *self);
+bool worker_is_drained(const worker *self);
+
+/* Once it is drained, and the node's pool has stopped. */
+void worker_free(worker *self);
