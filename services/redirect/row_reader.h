@@ -4,6 +4,7 @@
 
 #include <sys/queue.h>
 
+#include "link/route.h"
 #include "node.h"
 
 typedef struct row_reader row_reader;
