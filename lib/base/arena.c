@@ -63,6 +63,22 @@ str arena_concat(arena *a, str first, str second)
     return (str){copy, first.len + second.len};
 }
 
+char **arena_split(arena *a, str text, char separator, size_t *count)
+{
+    size_t most = 1;
+    for (size_t i = 0; i < text.len; i++) {
+        most += text.data[i] == separator;
+    }
+    char **pieces = ARENA_ARRAY(a, char *, most);
+    *count = 0;
+    for (str piece; str_next(&text, separator, &piece);) {
+        if (str_trim(piece).len) {
+            pieces[(*count)++] = arena_cstr(a, str_trim(piece));
+        }
+    }
+    return pieces;
+}
+
 void arena_free(arena *a)
 {
     /* The arena may live in one of its own blocks. */

@@ -21,5 +21,8 @@ str arena_str(arena *a, str s);
 /* A copy of `first` with `second` after it. */
 str arena_concat(arena *a, str first, str second);
 
+/* The pieces between separators, trimmed, without the empty ones. */
+char **arena_split(arena *a, str text, char separator, size_t *count);
+
 /* Releases everything and leaves `a` empty. */
 void arena_free(arena *a);

@@ -1,5 +1,6 @@
 #include "base/utf8.h"
 
+#include <unicode/uchar.h>
 #include <unicode/utf8.h>
 
 int32_t utf8_next(str *rest)
@@ -60,4 +61,33 @@ void utf8_repair(char *text, size_t len)
             memset(text + start, '?', len - rest.len - start);
         }
     }
+}
+
+static void add_folded(buf *out, str s)
+{
+    while (s.len) {
+        if ((uint8_t)s.data[0] < 0x80) {
+            buf_add_char(out, ascii_lower(s.data[0]));
+            s = str_skip(s, 1);
+        } else {
+            int32_t character = utf8_next(&s);
+            utf8_add(out, character == UTF8_INVALID ? 0xfffd
+                                                    : u_foldCase(character, U_FOLD_CASE_DEFAULT));
+        }
+    }
+}
+
+bool utf8_holds_nocase(str s, str part)
+{
+    if (part.len == 0) {
+        return true;
+    }
+    buf folded = {0};
+    add_folded(&folded, s);
+    size_t split = folded.len;
+    add_folded(&folded, part);
+    str both = buf_str(&folded);
+    bool holds = str_find(str_head(both, split), str_skip(both, split)) != STR_NOT_FOUND;
+    buf_free(&folded);
+    return holds;
 }

@@ -14,6 +14,9 @@ size_t utf8_length(str s);
 /* The first `count` characters. */
 str utf8_head(str s, size_t count);
 
+/* Whether `part` occurs in `s`, in any letter case. */
+bool utf8_holds_nocase(str s, str part);
+
 void utf8_add(buf *out, int32_t character);
 
 /* Overwrites each bad byte with '?'. */

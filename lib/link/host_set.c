@@ -54,11 +54,8 @@ bool host_set_blocks(const host_set *set, str url)
     if (!set || set->hosts.count == 0) {
         return false;
     }
-    /* "example.com." is example.com to a resolver. The end is all that a listed host can match. */
+    /* The end is all that a listed host can match. */
     str host = target_host(url);
-    while (str_ends_with(host, STR("."))) {
-        host.len--;
-    }
     size_t skipped = host.len - MIN(host.len, HOST_MAX_BYTES + 1);
     host = str_skip(host, skipped);
 

@@ -1,6 +1,7 @@
 /* A link as MySQL holds it. */
 #pragma once
 
+#include "base/arena.h"
 #include "link/route.h"
 #include "store/click_totals.h"
 
@@ -28,3 +29,27 @@ typedef struct {
 
     click_total counted; /* Not in the link's row: filled in only where a function says so. */
 } link_record;
+
+/* A copy, with its text, in `memory`. */
+link_record *link_copy(arena *memory, const link_record *link);
+
+/* The bytes of its text, for bounding what holds many links. */
+static inline size_t link_text_size(const link_record *link)
+{
+    return link->code.len + link->route.url.len + link->owner.len + link->external_id.len +
+           link->title.len + link->tags.len;
+}
+
+/* Whether `tag` is one of `tags`, which are joined as in a link. */
+bool link_tags_hold(str tags, str tag);
+
+/* Whose links an operation may see. */
+typedef struct {
+    str owner;
+    bool sees_all;
+} link_viewer;
+
+static inline bool link_is_visible(const link_record *link, link_viewer viewer)
+{
+    return viewer.sees_all || str_equal(link->owner, viewer.owner);
+}

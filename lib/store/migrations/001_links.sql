@@ -5,9 +5,11 @@
 --
 -- A statement may run again after a crash, so each must be safe to repeat.
 
--- Each row owns the IDs from id*1000-999 to id*1000.
+-- Each row owns the IDs from id*1000-999 to id*1000. batch tells an idgen which rows its own
+-- INSERT made, however IDs step or interleave.
 CREATE TABLE IF NOT EXISTS url_sender_num (
     id BIGINT UNSIGNED NOT NULL AUTO_INCREMENT,
+    batch BINARY(16) NOT NULL DEFAULT '',
     created_at BIGINT NOT NULL,
     PRIMARY KEY (id)
 ) ENGINE=InnoDB;

@@ -1,0 +1,29 @@
+/* Creating links, many in one transaction. */
+#pragma once
+
+#include "store/link.h"
+
+typedef enum {
+    CREATE_PENDING,
+    CREATE_MADE,
+    CREATE_FOUND,      /* The request had been made before. */
+    CREATE_CODE_TAKEN, /* For a generated code: try again with another. */
+    CREATE_EXTERNAL_ID_TAKEN,
+    CREATE_ALIAS_TAKEN,
+} create_outcome;
+
+typedef struct {
+    link_record wanted;
+    bool is_alias;
+    bool by_admin;
+    /* Whether to look before inserting. It only saves work: an insert that collides looks then. */
+    bool look_first;
+
+    create_outcome outcome;
+    /* When made or found: the link as committed, with its clicks. It may be `wanted` itself. */
+    const link_record *link;
+} link_creation;
+
+/* The body of a db_operation. It settles each pending item on its own merits. An outcome is set
+ * only once it is committed, so those that are set hold even if the operation then fails. */
+void link_create(db *conn, link_creation *const *items, size_t count, arena *memory);
