@@ -4,14 +4,17 @@
 #include "mysql/pool.h"
 #include "rpc/call.h"
 #include "store/link.h"
+#include "store/position.h"
 
 /* The first member of a handler's own state, which lives in the call's memory. */
 typedef struct operation {
     rpc_call *call;
+    log_position position; /* Known before `run` began. */
     status refusal; /* For `run` to set when the answer is no. Cleared before each attempt. */
 
     /* The rest is operation.c's. */
     db_job job;
+    const ProtobufCMessage *response;
     void (*run)(db *conn, struct operation *op);
     void (*answer)(struct operation *op);
 } operation;
@@ -20,6 +23,10 @@ typedef struct operation {
  * has been failed already. */
 void operation_start(operation *op, rpc_call *call, void (*run)(db *conn, operation *op),
                      void (*answer)(operation *op));
+
+/* For `answer`: replies once this writer has read the operation's own entry in the change log, so
+ * that the caller's next call here already meets it. `response` must last until then. */
+void operation_reply_once_followed(operation *op, const ProtobufCMessage *response);
 
 /* For `run`: reads a link into the call's memory, without its clicks. If the link is unknown,
  * deleted or not the caller's to see, it sets the refusal and returns false. */

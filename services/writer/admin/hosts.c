@@ -1,0 +1,101 @@
+#include "admin/admin.h"
+#include "auth.h"
+#include "operation.h"
+#include "segue/v1/admin.pb-c.h"
+#include "store/host_store.h"
+#include "url/target.h"
+
+typedef struct {
+    operation op;
+    str host;
+    str lines;
+} host_operation;
+
+static host_operation *host_operation_of(operation *op)
+{
+    return CONTAINER_OF(op, host_operation, op);
+}
+
+static bool read_host(rpc_call *call, const char *text, str *host, status *error)
+{
+    buf stored = {0};
+    bool valid = target_normalize_host(str_from(text), &stored, error) &&
+                 (stored.len <= HOST_MAX_BYTES ||
+                  status_invalid(error, "too_long", "host", "a host name is at most %zu bytes",
+                                 HOST_MAX_BYTES));
+    *host = arena_str(&call->memory, buf_str(&stored));
+    buf_free(&stored);
+    return valid;
+}
+
+static void start_change(rpc_call *call, const char *host, void (*run)(db *conn, operation *op),
+                         void (*on_changed)(operation *op))
+{
+    host_operation *change = ARENA_NEW(&call->memory, host_operation);
+    status error;
+    if (read_host(call, host, &change->host, &error)) {
+        operation_start(&change->op, call, run, on_changed);
+    } else {
+        rpc_fail(call, &error);
+    }
+}
+
+static void run_block(db *conn, operation *op)
+{
+    host_store_block(conn, host_operation_of(op)->host, &op->refusal);
+}
+
+static void on_blocked(operation *op)
+{
+    str host = host_operation_of(op)->host;
+    audit(op->call, "host blocked", LOG_STR("host", host));
+    Segue__V1__BlockHostResponse *response =
+        ARENA_NEW(&op->call->memory, Segue__V1__BlockHostResponse);
+    segue__v1__block_host_response__init(response);
+    response->host = arena_cstr(&op->call->memory, host);
+    operation_reply_once_followed(op, &response->base);
+}
+
+void admin_block_host(rpc_call *call)
+{
+    const Segue__V1__BlockHostRequest *request = call->request;
+    start_change(call, request->host, run_block, on_blocked);
+}
+
+static void run_unblock(db *conn, operation *op)
+{
+    host_store_unblock(conn, host_operation_of(op)->host);
+}
+
+static void on_unblocked(operation *op)
+{
+    static const Segue__V1__UnblockHostResponse response = SEGUE__V1__UNBLOCK_HOST_RESPONSE__INIT;
+    audit(op->call, "host unblocked", LOG_STR("host", host_operation_of(op)->host));
+    operation_reply_once_followed(op, &response.base);
+}
+
+void admin_unblock_host(rpc_call *call)
+{
+    const Segue__V1__UnblockHostRequest *request = call->request;
+    start_change(call, request->host, run_unblock, on_unblocked);
+}
+
+static void run_list(db *conn, operation *op)
+{
+    host_set *hosts = host_store_read(conn);
+    host_operation_of(op)->lines = arena_str(&op->call->memory, host_set_lines(hosts));
+    host_set_release(hosts);
+}
+
+static void answer_list(operation *op)
+{
+    Segue__V1__ListBlockedHostsResponse response = SEGUE__V1__LIST_BLOCKED_HOSTS_RESPONSE__INIT;
+    response.hosts =
+        arena_split(&op->call->memory, host_operation_of(op)->lines, '\n', &response.n_hosts);
+    rpc_reply(op->call, &response.base);
+}
+
+void admin_list_blocked_hosts(rpc_call *call)
+{
+    operation_start(&ARENA_NEW(&call->memory, host_operation)->op, call, run_list, answer_list);
+}

@@ -1,0 +1,112 @@
+/* Get and Resolve. */
+#include "auth.h"
+#include "code/code.h"
+#include "follower.h"
+#include "links/fields.h"
+#include "links/links.h"
+#include "operation.h"
+#include "store/link_edit.h"
+#include "store/route_store.h"
+#include "url/target.h"
+#include "writer.h"
+
+typedef struct {
+    operation op;
+    link_record link;
+} get_operation;
+
+static void run_get(db *conn, operation *op)
+{
+    get_operation *get = CONTAINER_OF(op, get_operation, op);
+    const Segue__V1__GetRequest *request = op->call->request;
+    if (operation_read_link(conn, op, str_from(request->code), &get->link)) {
+        link_read_clicks(conn, &get->link);
+    }
+}
+
+static void answer_get(operation *op)
+{
+    Segue__V1__GetResponse response = SEGUE__V1__GET_RESPONSE__INIT;
+    response.link = link_to_message(op->call, &CONTAINER_OF(op, get_operation, op)->link);
+    rpc_reply(op->call, &response.base);
+}
+
+void links_get(rpc_call *call)
+{
+    operation_start(&ARENA_NEW(&call->memory, get_operation)->op, call, run_get, answer_get);
+}
+
+typedef struct {
+    operation op;
+    code_text code;
+    str query;
+    route_lookup lookup;
+} resolve_operation;
+
+/* Finds the code and the query that a visit to `input`, a short link or a bare code, would have. */
+static bool read_visit(rpc_call *call, str input, resolve_operation *resolve, status *error)
+{
+    const writer *w = call->service;
+    if (input.len == 0) {
+        return status_invalid(error, "empty", "link", "link is required: a code or a short link");
+    }
+    buf url = {0};
+    str rest;
+    bool is_short_link = target_normalize(input, STR_EMPTY, &url, error) &&
+                         base_url_holds(&w->base, buf_str(&url), &rest);
+    str path;
+    str_cut(is_short_link ? arena_str(&call->memory, rest) : input, '?', &path, &resolve->query);
+    buf_free(&url);
+
+    if (!is_short_link && str_find(path, STR("://")) != STR_NOT_FOUND) {
+        status_set(error, STATUS_NOT_FOUND, "unknown_code", "link",
+                   "that is not a short link of this service, whose links start with %s",
+                   w->base.text);
+        return false;
+    }
+    bool preview = false;
+    if (!code_from_path(path, &resolve->code, &preview)) {
+        route_state_error(ROUTE_UNKNOWN, error);
+        return false;
+    }
+    resolve->lookup.code = code_str(&resolve->code);
+    return true;
+}
+
+static void run_resolve(db *conn, operation *op)
+{
+    route_store_read(conn, &CONTAINER_OF(op, resolve_operation, op)->lookup, 1, &op->call->memory);
+}
+
+static void answer_resolve(operation *op)
+{
+    const writer *w = op->call->service;
+    const resolve_operation *resolve = CONTAINER_OF(op, resolve_operation, op);
+    const link_route *route = &resolve->lookup.route;
+    bool blocked = host_set_blocks(follower_blocked_hosts(w->follower), route->url);
+    route_state state =
+        resolve->lookup.found ? route_state_at(route, blocked, clock_wall()) : ROUTE_UNKNOWN;
+    if (state != ROUTE_LIVE) {
+        route_state_error(state, &op->refusal);
+        rpc_fail(op->call, &op->refusal);
+        return;
+    }
+    buf url = {0};
+    target_forward_query(route->url, route->forward_query ? resolve->query : STR_EMPTY, &url);
+    Segue__V1__ResolveResponse response = SEGUE__V1__RESOLVE_RESPONSE__INIT;
+    response.url = (char *)buf_cstr(&url);
+    rpc_reply(op->call, &response.base);
+    buf_free(&url);
+}
+
+void links_resolve(rpc_call *call)
+{
+    const Segue__V1__ResolveRequest *request = call->request;
+    resolve_operation *resolve = ARENA_NEW(&call->memory, resolve_operation);
+    status error;
+    if (read_visit(call, str_trim(str_from(request->link)), resolve, &error)) {
+        operation_start(&resolve->op, call, run_resolve, answer_resolve);
+    } else {
+        rpc_fail(call, &error);
+    }
+}

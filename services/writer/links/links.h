@@ -1,0 +1,12 @@
+/* The handlers of LinkService. */
+#pragma once
+
+#include "rpc/call.h"
+
+void links_shorten(rpc_call *call);
+void links_shorten_batch(rpc_call *call);
+void links_get(rpc_call *call);
+void links_resolve(rpc_call *call);
+void links_update(rpc_call *call);
+void links_delete(rpc_call *call);
+void links_list(rpc_call *call);

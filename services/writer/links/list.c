@@ -1,0 +1,118 @@
+/* List. A cursor is the last link's creation time, a dash, and its code in hex. */
+#include <inttypes.h>
+
+#include "auth.h"
+#include "code/code.h"
+#include "links/fields.h"
+#include "links/links.h"
+#include "operation.h"
+#include "rpc/timestamp.h"
+#include "store/link_list.h"
+#include "url/target.h"
+
+#define DEFAULT_LIMIT 100
+
+typedef struct {
+    operation op;
+    link_query query;
+    link_page page;
+} list_operation;
+
+static char *write_cursor(list_cursor cursor, arena *memory)
+{
+    buf text = {0};
+    if (cursor.created_at) {
+        buf_printf(&text, "%" PRId64 "-", cursor.created_at);
+        buf_add_hex(&text, cursor.code);
+    }
+    char *copy = arena_cstr(memory, buf_str(&text));
+    buf_free(&text);
+    return copy;
+}
+
+static bool read_cursor(str text, list_cursor *cursor, arena *memory, status *error)
+{
+    if (text.len == 0) {
+        return true;
+    }
+    str time;
+    str hex;
+    bool valid = str_cut(text, '-', &time, &hex) && str_to_i64(time, &cursor->created_at) &&
+                 cursor->created_at > 0 && hex.len % 2 == 0 && hex.len <= 2 * CODE_MAX_BYTES;
+    char *code = arena_alloc(memory, CODE_MAX_BYTES);
+    for (size_t i = 0; valid && i < hex.len; i++) {
+        int digit = ascii_hex_value(hex.data[i]);
+        code[i / 2] = (char)(code[i / 2] * 16 + digit);
+        valid = digit >= 0;
+    }
+    cursor->code = (str){code, hex.len / 2};
+    return valid || status_invalid(error, "invalid_cursor", "cursor",
+                                   "cursor must be the next_cursor of an earlier page");
+}
+
+/* Any scheme, and any host: the link may be older than a rule that would refuse it now. */
+static bool read_url_filter(str text, str *url, arena *memory, status *error)
+{
+    buf stored = {0};
+    bool valid = text.len == 0 || target_normalize(text, STR_EMPTY, &stored, error);
+    *url = arena_str(memory, buf_str(&stored));
+    buf_free(&stored);
+    return valid;
+}
+
+static bool read_query(rpc_call *call, link_query *query, status *error)
+{
+    const Segue__V1__ListRequest *request = call->request;
+    *query = (link_query){
+        .owner = auth_viewer(call).sees_all ? STR_EMPTY : auth_viewer(call).owner,
+        .tag = str_from(request->tag),
+        .text = str_from(request->query),
+        .limit = request->limit ? request->limit : DEFAULT_LIMIT,
+    };
+    if (query->limit > RPC_MAX_BATCH) {
+        return status_invalid(error, "too_large", "limit", "limit can be at most %d",
+                              RPC_MAX_BATCH);
+    }
+    if (query->text.len > TARGET_MAX_BYTES) {
+        return status_invalid(error, "too_long", "query", "query can be at most %d bytes",
+                              TARGET_MAX_BYTES);
+    }
+    return (!*request->owner || field_read_owner(request->owner, &query->owner, error)) &&
+           field_read_external_id(request->external_id, &query->external_id, error) &&
+           read_url_filter(str_from(request->url), &query->url, &call->memory, error) &&
+           timestamp_read(request->clicked_since, "clicked_since", &query->clicked_since, error) &&
+           read_cursor(str_from(request->cursor), &query->after, &call->memory, error);
+}
+
+static void run_list(db *conn, operation *op)
+{
+    list_operation *list = CONTAINER_OF(op, list_operation, op);
+    /* Another owner has no links, as far as this caller can see. */
+    if (link_is_visible(&(link_record){.owner = list->query.owner}, auth_viewer(op->call))) {
+        list->page = link_list(conn, &list->query, &op->call->memory);
+    }
+}
+
+static void answer_list(operation *op)
+{
+    const link_page *page = &CONTAINER_OF(op, list_operation, op)->page;
+    Segue__V1__ListResponse response = SEGUE__V1__LIST_RESPONSE__INIT;
+    response.n_links = page->count;
+    response.links = ARENA_ARRAY(&op->call->memory, Segue__V1__Link *, page->count);
+    for (size_t i = 0; i < page->count; i++) {
+        response.links[i] = link_to_message(op->call, page->links[i]);
+    }
+    response.next_cursor = write_cursor(page->next, &op->call->memory);
+    rpc_reply(op->call, &response.base);
+}
+
+void links_list(rpc_call *call)
+{
+    list_operation *list = ARENA_NEW(&call->memory, list_operation);
+    status error;
+    if (read_query(call, &list->query, &error)) {
+        operation_start(&list->op, call, run_list, answer_list);
+    } else {
+        rpc_fail(call, &error);
+    }
+}

@@ -1,0 +1,48 @@
+#include "auth.h"
+#include "http/front.h"
+#include "methods.h"
+#include "rpc/listeners.h"
+#include "service/service.h"
+#include "writer.h"
+
+typedef struct {
+    rpc_router *router;
+    rpc_listeners *rpc;
+    http_front *http;
+} transports;
+
+static bool are_drained(void *context)
+{
+    const transports *t = context;
+    return rpc_listeners_are_drained(t->rpc) && http_front_is_drained(t->http) &&
+           rpc_router_is_idle(t->router);
+}
+
+int main(int argc, char **argv)
+{
+    service *self =
+        service_new(PROGRAM_WRITER, "segue-writer",
+                    "Makes and manages short links, as JSON, protobuf/TCP and gRPC.", argc, argv);
+    const settings *config = &self->settings;
+    status error = {0};
+    writer w = {0};
+    rpc_router_config routing = {writer_methods, writer_method_count, auth_gate, &w,
+                                 config->access_log};
+    transports t = {.router = rpc_router_new(self->loop, &routing)};
+    if (!writer_start(&w, self->loop, config, &error) ||
+        !(t.rpc = rpc_listeners_new(self->loop, t.router, config, &error)) ||
+        !(t.http = http_front_new(self->loop, t.router, config, &error))) {
+        service_abort(&error);
+    }
+
+    service_run(self);
+
+    rpc_listeners_drain(t.rpc);
+    http_front_drain(t.http);
+    loop_run_until(self->loop, are_drained, &t, SERVICE_STOP_TIMEOUT);
+    writer_stop(&w);
+    http_front_free(t.http);
+    rpc_listeners_free(t.rpc);
+    rpc_router_free(t.router);
+    return service_free(self);
+}

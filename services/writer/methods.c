@@ -1,0 +1,33 @@
+#include "methods.h"
+
+#include "admin/admin.h"
+#include "clicks/stats.h"
+#include "links/links.h"
+#include "qr.h"
+#include "segue/v1/admin.pb-c.h"
+#include "segue/v1/link.pb-c.h"
+#include "store/key_store.h"
+
+#define LINKS (&segue__v1__link_service__descriptor)
+#define ADMIN (&segue__v1__admin_service__descriptor)
+
+const rpc_method writer_methods[] = {
+    {LINKS, "Shorten", links_shorten, SCOPE_WRITE},
+    {LINKS, "ShortenBatch", links_shorten_batch, SCOPE_WRITE, .is_batch = true},
+    {LINKS, "Get", links_get, SCOPE_READ},
+    {LINKS, "Resolve", links_resolve, SCOPE_READ},
+    {LINKS, "Update", links_update, SCOPE_WRITE},
+    {LINKS, "Delete", links_delete, SCOPE_WRITE},
+    {LINKS, "List", links_list, SCOPE_READ},
+    {LINKS, "GetStats", links_get_stats, SCOPE_READ},
+    {LINKS, "GetQrCode", links_get_qr_code, SCOPE_READ},
+    {ADMIN, "CreateKey", admin_create_key, SCOPE_ADMIN},
+    {ADMIN, "ListKeys", admin_list_keys, SCOPE_ADMIN},
+    {ADMIN, "RevokeKey", admin_revoke_key, SCOPE_ADMIN},
+    {ADMIN, "BlockHost", admin_block_host, SCOPE_ADMIN},
+    {ADMIN, "UnblockHost", admin_unblock_host, SCOPE_ADMIN},
+    {ADMIN, "ListBlockedHosts", admin_list_blocked_hosts, SCOPE_ADMIN},
+    {ADMIN, "GetCaller", admin_get_caller, SCOPE_READ},
+};
+
+const size_t writer_method_count = COUNT_OF(writer_methods);

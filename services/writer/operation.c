@@ -1,0 +1,60 @@
+#include "operation.h"
+
+#include "auth.h"
+#include "follower.h"
+#include "store/link_edit.h"
+#include "writer.h"
+
+static void run_on_worker(db *conn, db_job *job)
+{
+    operation *op = CONTAINER_OF(job, operation, job);
+    op->refusal = (status){0};
+    op->run(conn, op);
+}
+
+static void on_done(db_job *job)
+{
+    operation *op = CONTAINER_OF(job, operation, job);
+    if (!status_ok(&job->outcome)) {
+        rpc_fail(op->call, &job->outcome);
+    } else if (!status_ok(&op->refusal)) {
+        rpc_fail(op->call, &op->refusal);
+    } else {
+        op->answer(op);
+    }
+}
+
+void operation_start(operation *op, rpc_call *call, void (*run)(db *conn, operation *op),
+                     void (*answer)(operation *op))
+{
+    const writer *w = call->service;
+    op->call = call;
+    op->position = follower_position(w->follower);
+    op->job = (db_job){run_on_worker, on_done, call->deadline};
+    op->run = run;
+    op->answer = answer;
+    db_pool_submit(w->pool, w->mailbox, &op->job);
+}
+
+static void on_followed(void *context, UNUSED bool caught_up)
+{
+    const operation *op = context;
+    rpc_reply(op->call, op->response);
+}
+
+void operation_reply_once_followed(operation *op, const ProtobufCMessage *response)
+{
+    const writer *w = op->call->service;
+    op->response = response;
+    follower_await(w->follower, &op->call->memory, on_followed, op);
+}
+
+bool operation_read_link(db *conn, operation *op, str code, link_record *link)
+{
+    const link_record *found =
+        link_get(conn, code, auth_viewer(op->call), &op->call->memory, &op->refusal);
+    if (found) {
+        *link = *found;
+    }
+    return found != NULL;
+}

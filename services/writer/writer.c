@@ -1,0 +1,69 @@
+#include "writer.h"
+
+#include "clicks/folder.h"
+#include "follower.h"
+#include "group_commit.h"
+#include "housekeeper.h"
+#include "keyring.h"
+#include "store/link_cache.h"
+#include "store/store.h"
+#include "url/target.h"
+
+/* No caller waits for Redis here, so it may take its time over a large batch. */
+#define REDIS_TIMEOUT (2 * SECOND)
+
+static bool read_settings(writer *w, const settings *config, status *error)
+{
+    w->settings = config;
+    return base_url_parse(&w->base, config->base_url, error) &&
+           target_check_schemes(str_from(config->allowed_schemes), error) &&
+           (w->keys = keyring_new(str_from(config->admin_key), error)) &&
+           (w->mysql = db_config_new(config->mysql_url, config->mysql_ca_file, error)) &&
+           (w->redis_config = redis_config_new(str_from(config->redis_url), config->redis_ca_file,
+                                               "redis-url", error));
+}
+
+bool writer_start(writer *w, event_loop *loop, const settings *config, status *error)
+{
+    if (!read_settings(w, config, error)) {
+        return false;
+    }
+    w->mailbox = mailbox_new(loop);
+    w->pool = store_pool_new(w->mysql, (size_t)config->mysql_connections);
+    w->commits = group_commit_new(w, loop, error);
+    if (!w->commits) {
+        return false;
+    }
+    w->redis = redis_client_new(loop, &(redis_client_config){w->redis_config, REDIS_TIMEOUT, true});
+    w->follower = follower_new(loop, w->mysql, w->keys);
+    w->housekeeper = housekeeper_new(w, loop);
+    w->click_folder = click_folder_new(w->mysql);
+    return true;
+}
+
+void writer_stop(writer *w)
+{
+    click_folder_free(w->click_folder);
+    /* With the pool stopped, whatever is under way or still starts fails through the mailbox. */
+    db_pool_stop(w->pool);
+    follower_stop(w->follower);
+    group_commit_stop(w->commits);
+    mailbox_flush(w->mailbox);
+
+    housekeeper_free(w->housekeeper);
+    group_commit_free(w->commits);
+    follower_free(w->follower);
+    redis_client_free(w->redis);
+    db_pool_free(w->pool);
+    mailbox_free(w->mailbox);
+    redis_config_free(w->redis_config);
+    db_config_free(w->mysql);
+    keyring_free(w->keys);
+    base_url_free(&w->base);
+}
+
+void writer_cache_link(writer *w, const link_record *link, log_position position)
+{
+    link_cache_put(w->redis, link->code, &(cache_entry){link->route, position},
+                   w->settings->redis_ttl);
+}

@@ -1,0 +1,37 @@
+/* What the writer's handlers share: every call's `service`. Belongs to the one event loop. */
+#pragma once
+
+#include "mysql/pool.h"
+#include "redis/client.h"
+#include "rpc/call.h"
+#include "runtime/settings.h"
+#include "store/link.h"
+#include "store/position.h"
+#include "url/base_url.h"
+
+typedef struct writer {
+    const settings *settings;
+    base_url base;
+    db_config *mysql;
+    db_pool *pool;
+    mailbox *mailbox;
+    redis_config *redis_config;
+    redis_client *redis;
+
+    struct keyring *keys;
+    struct follower *follower;
+    struct group_commit *commits;
+    struct housekeeper *housekeeper;
+    struct click_folder *click_folder;
+    int64_t last_created_at;
+} writer;
+
+/* `w` is zeroed. Fails only on a bad setting, and the process must then exit. No dependency has to
+ * be up. */
+bool writer_start(writer *w, event_loop *loop, const settings *config, status *error);
+
+/* Ends the calls that are left, and releases all that `w` holds. */
+void writer_stop(writer *w);
+
+/* Writes a committed link through to Redis. `position` was known before its row was read. */
+void writer_cache_link(writer *w, const link_record *link, log_position position);
