@@ -16,7 +16,8 @@
 
 #define MAX_VERSIONS 64
 #define MAX_FILE_KIB 256
-#define DEFAULT_LANGUAGE "en"
+#define MAX_QUOTED 24 /* Characters of a bad placeholder, in an error. */
+#define DEFAULT_LANGUAGE STR("en")
 #define EXTENSION STR(".html")
 
 /* No page runs a script. An operator's may fetch its looks from elsewhere. */
@@ -148,16 +149,17 @@ static bool text_check(str text, page_kind kind, const char *path, status *error
     if (!str_trim(text).len || !utf8_valid(text)) {
         return pages_fail(error, "pages-dir: %s is empty or not UTF-8", path);
     }
+    const str sample = STR("https://sample.invalid/");
     buf trial = {0};
-    str unknown = page_fill(&trial, text, &(page){.kind = kind});
-    bool has_placeholder = trial.len != text.len;
+    str unknown = page_fill(&trial, text, &(page){.kind = kind, .url = sample});
+    bool shows_url = str_find(buf_str(&trial), sample) != STR_NOT_FOUND;
     buf_free(&trial);
     if (unknown.len) {
         return pages_fail(error, "pages-dir: %s holds %.*s, but that page has only %s", path,
-                          STR_ARG(utf8_head(unknown, 24)),
+                          STR_ARG(utf8_head(unknown, MAX_QUOTED)),
                           kinds[kind].has_target ? "{{url}} and {{host}}" : "{{reason}}");
     }
-    if (kinds[kind].has_target && !has_placeholder) {
+    if (kinds[kind].has_target && !shows_url) {
         return pages_fail(error, "pages-dir: %s must hold {{url}}", path);
     }
     return true;
@@ -233,31 +235,25 @@ void pages_free(pages *all)
     }
 }
 
-/* PAGE.html competes as the default language, or else a visitor who lists English first and German
- * last would get the German page. */
-static uint32_t version_rank(const version *candidate, str accept_language)
-{
-    return language_rank(accept_language,
-                         candidate->language.len ? candidate->language : STR(DEFAULT_LANGUAGE));
-}
-
+/* PAGE.html competes as the default language, unless that has a file of its own. Otherwise a
+ * visitor who lists English first and German last would get an added German page. */
 static const version *version_choose(const version_list *list, str accept_language)
 {
+    const version *standard = version_find(list, DEFAULT_LANGUAGE);
     const version *fallback = version_find(list, STR_EMPTY);
-    const version *best = fallback ? fallback : version_find(list, STR(DEFAULT_LANGUAGE));
-    best = best ? best : &list->items[0];
-    uint32_t best_rank = version_rank(best, accept_language);
+    const version *best = standard ? standard : fallback;
+    uint32_t best_rank = language_rank(accept_language, DEFAULT_LANGUAGE);
     for (size_t i = 0; i < list->count; i++) {
         const version *candidate = &list->items[i];
-        uint32_t rank = version_rank(candidate, accept_language);
-        bool says_it_better = rank > 0 && rank == best_rank && best == fallback &&
-                              str_equal_nocase(candidate->language, STR(DEFAULT_LANGUAGE));
-        if (rank > best_rank || says_it_better) {
+        uint32_t rank =
+            candidate == fallback ? 0 : language_rank(accept_language, candidate->language);
+        if (rank > best_rank) {
             best = candidate;
             best_rank = rank;
         }
     }
-    return best;
+    CHECK(best != NULL);
+    return best_rank == 0 && fallback ? fallback : best;
 }
 
 http_response pages_render(const pages *all, const page *wanted, str accept_language, buf *scratch)
