@@ -36,7 +36,7 @@ function tagsFromText(text) {
  * @param {string | null | undefined} time
  */
 function timeInput(name, time) {
-  const input = h("input", { name, type: "datetime-local", max: "9999-12-30T00:00" });
+  const input = h("input", { name, type: "datetime-local", max: "9999-12-31T23:59" });
   if (time) {
     const date = new Date(time);
     const local = new Date(date.getTime() - date.getTimezoneOffset() * MINUTE_MS);
@@ -83,7 +83,7 @@ export function linkOptions(link) {
       field("Tags", tags, "Separate them with commas."),
       field("Starts", starts, "In your time zone."),
       field("Expires", expires, "In your time zone."),
-      field("Redirect", redirect),
+      field("Redirect", redirect, "Browsers may remember a permanent one."),
       checkbox("Pass a visit’s query on to the destination", forward),
     ],
     /** @returns {LinkFields} */

@@ -74,7 +74,7 @@ function factsCard(link) {
   /** @type {[string, Child][]} */
   const facts = [
     ["Destination", outsideLink(link.url)],
-    ["Clicks in all", formatCount(link.clicks)],
+    ["Total clicks", formatCount(link.clicks)],
     ["Last click", link.last_click_at && formatTime(link.last_click_at)],
     ["Created", formatTime(link.created_at)],
     ["Starts", link.starts_at && formatTime(link.starts_at)],

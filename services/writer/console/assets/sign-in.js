@@ -29,7 +29,11 @@ export function signInView(cause, onSignedIn) {
   }
 
   const controls = [
-    field("API key", input, "Ask your administrator for one, or use the key that segue up prints."),
+    field(
+      "API key",
+      input,
+      "Ask your administrator for one, or use the key that “segue up” prints.",
+    ),
     checkbox("Stay signed in on this device", remember),
   ];
   return h(

@@ -20,13 +20,10 @@ const DAY_MS = 86_400_000;
 const REGIONS = new Intl.DisplayNames(["en"], { type: "region" });
 
 /** @type {(name: string) => string} */
-const referrerName = (name) => (name.includes(".") ? name : capitalize(name || "direct"));
+const referrerName = (name) => (name.includes(".") ? name : capitalize(name));
 
 /** @type {(name: string) => string} */
-const plainName = (name) => capitalize(name || "unknown");
-
-/** @type {(name: string) => string} */
-const countryName = (name) => (/^[A-Z]{2}$/.test(name) && REGIONS.of(name)) || plainName(name);
+const countryName = (name) => (/^[A-Z]{2}$/.test(name) && REGIONS.of(name)) || capitalize(name);
 
 /**
  * The UTC dates of a period that ends today.
@@ -89,7 +86,7 @@ async function report(code, length) {
       "div",
       { class: "rankings" },
       ranking("Referrers", stats.referrers, referrerName),
-      ranking("Devices", stats.devices, plainName),
+      ranking("Devices", stats.devices, capitalize),
       ranking("Countries", stats.countries, countryName),
     ),
   );
