@@ -12,7 +12,7 @@
 #define COPY_REWRITE_INTERVAL MINUTE
 
 struct follower {
-    const node *node;
+    const redirect_node *node;
     change_feed *feed;
     redis_client *redis;
     timer *heartbeat;
@@ -151,7 +151,7 @@ static void on_heartbeat(void *context)
     tend_copy(self, now);
 }
 
-follower *follower_new(event_loop *loop, const node *shared)
+follower *follower_new(event_loop *loop, const redirect_node *shared)
 {
     follower *self = NEW(follower);
     int64_t now = clock_steady();

@@ -6,7 +6,7 @@
 
 typedef struct follower follower;
 
-follower *follower_new(event_loop *loop, const node *shared);
+follower *follower_new(event_loop *loop, const redirect_node *shared);
 
 /* Whether the node knows all that it can for now: the log to its end, or without MySQL, whatever
  * Redis has to tell. */

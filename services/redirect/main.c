@@ -38,8 +38,8 @@ int main(int argc, char **argv)
                     "Sends the visitors of short links on to their targets.", argc, argv);
     const char *address = self->settings.http_listen;
     status error = {0};
-    node shared;
-    if (!node_init(&shared, &self->settings, &error)) {
+    redirect_node shared;
+    if (!redirect_node_init(&shared, &self->settings, &error)) {
         service_abort(&error);
     }
     crew workers = {xcalloc(shared.threads, sizeof(worker *)), *address ? shared.threads : 0};
@@ -68,7 +68,7 @@ int main(int argc, char **argv)
         worker_free(workers.all[i]);
     }
     follower_free(changes);
-    node_free(&shared);
+    redirect_node_free(&shared);
     free(workers.all);
     free(sockets);
     return service_free(self);

@@ -4,7 +4,7 @@
 #include "store/store.h"
 #include "url/target.h"
 
-static bool read_not_found_url(node *self, status *error)
+static bool read_not_found_url(redirect_node *self, status *error)
 {
     str given = str_from(self->settings->not_found_url);
     status cause = {0};
@@ -15,7 +15,7 @@ static bool read_not_found_url(node *self, status *error)
     return true;
 }
 
-bool node_init(node *self, const settings *config, status *error)
+bool redirect_node_init(redirect_node *self, const settings *config, status *error)
 {
     *self = (node){.settings = config};
     self->threads = config->threads ? (size_t)config->threads : cpus_available("");
@@ -45,7 +45,7 @@ bool node_init(node *self, const settings *config, status *error)
     return true;
 }
 
-void node_free(node *self)
+void redirect_node_free(redirect_node *self)
 {
     click_sender_free(self->clicks);
     db_pool_free(self->pool);

@@ -29,10 +29,10 @@ typedef struct {
     freshness *freshness;
     blocklist *blocklist;
     atomic_size_t connection_count;
-} node;
+} redirect_node;
 
 /* Fails only on a bad setting. The process should then exit. */
-bool node_init(node *self, const settings *config, status *error);
+bool redirect_node_init(redirect_node *self, const settings *config, status *error);
 
 /* Waits for the last clicks to be stored. */
-void node_free(node *self);
+void redirect_node_free(redirect_node *self);

@@ -11,7 +11,7 @@ typedef struct resolver resolver;
 typedef void resolver_fn(const visit *v, const finding *found, void *context);
 
 typedef struct {
-    const node *node;
+    const redirect_node *node;
     size_t cache_budget;
     size_t max_queue; /* Codes that may wait for MySQL. */
     resolver_fn *on_found;

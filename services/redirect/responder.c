@@ -59,7 +59,7 @@ static const int redirect_statuses[REDIRECT_KIND_COUNT] = {
 };
 
 struct responder {
-    const node *node;
+    const redirect_node *node;
     click_counter *clicks;
     blocklist_view blocked;
     buf url, headers, body; /* Reused from answer to answer. */
@@ -180,7 +180,7 @@ void responder_refuse_method(responder *self, const visit *v)
     send_error(self, v, OUTCOME_NOT_ALLOWED, &error);
 }
 
-responder *responder_new(event_loop *loop, const node *shared)
+responder *responder_new(event_loop *loop, const redirect_node *shared)
 {
     responder *self = NEW(responder);
     self->node = shared;

@@ -13,7 +13,7 @@ METRIC(queries, METRIC_COUNTER, "segue_redirect_mysql_queries_total",
        "Queries for links that no cache could answer for; each is for one code or several.");
 
 struct row_reader {
-    const node *node;
+    const redirect_node *node;
     row_fn *on_row;
     void *context;
     mailbox *replies;
@@ -94,8 +94,8 @@ static void on_submit_due(void *context)
     }
 }
 
-row_reader *row_reader_new(event_loop *loop, const node *shared, size_t max_queue, row_fn *on_row,
-                           void *context)
+row_reader *row_reader_new(event_loop *loop, const redirect_node *shared, size_t max_queue,
+                           row_fn *on_row, void *context)
 {
     row_reader *reader = NEW(row_reader);
     *reader = (row_reader){shared, on_row, context, mailbox_new(loop), .max_queue = max_queue};

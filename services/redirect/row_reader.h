@@ -24,8 +24,8 @@ typedef struct {
 /* `result` is NULL if MySQL did not answer, and is not valid after the return. */
 typedef void row_fn(row_query *query, const row_result *result, void *context);
 
-row_reader *row_reader_new(event_loop *loop, const node *shared, size_t max_queue, row_fn *on_row,
-                           void *context);
+row_reader *row_reader_new(event_loop *loop, const redirect_node *shared, size_t max_queue,
+                           row_fn *on_row, void *context);
 
 /* False if the queue is full. Otherwise `on_row` runs once, later. */
 bool row_reader_ask(row_reader *reader, row_query *query);

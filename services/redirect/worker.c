@@ -18,7 +18,7 @@
 #define BYTES_BY_QUEUED_CODE (4 * KIB)
 
 struct worker {
-    node *node;
+    redirect_node *node;
     int fd;
     pthread_t thread;
     event_loop *loop;
@@ -81,7 +81,7 @@ static void on_drain_order(letter *order)
 
 static void open_parts(worker *self)
 {
-    node *shared = self->node;
+    redirect_node *shared = self->node;
     size_t max_buffered = MAX(MAX_BUFFERED / shared->threads, LEAST_BUFFERED_BY_THREAD);
     self->responder = responder_new(self->loop, shared);
     self->resolver =
@@ -120,7 +120,7 @@ static void *run(void *context)
     return NULL;
 }
 
-worker *worker_start(node *shared, int fd)
+worker *worker_start(redirect_node *shared, int fd)
 {
     worker *self = NEW(worker);
     self->node = shared;

@@ -6,7 +6,7 @@
 typedef struct worker worker;
 
 /* Takes over `fd`, from listener_bind_group. */
-worker *worker_start(node *shared, int fd);
+worker *worker_start(redirect_node *shared, int fd);
 
 /* Has it close its socket and finish the visits under way. */
 void worker_drain(worker *self);
