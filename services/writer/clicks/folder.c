@@ -19,6 +19,8 @@
 #define SURVEY_INTERVAL (500 * MILLISECOND)
 #define TRIM_INTERVAL MINUTE
 #define STEP_PATIENCE SECOND
+/* A few are usual, while another writer holds the batches. */
+#define FAILURES_WORTH_A_WARNING 5
 
 METRIC(backlog_clicks, METRIC_GAUGE, "segue_click_backlog",
        "Clicks in MySQL that wait to be folded. Every writer reports the same backlog.");
@@ -38,7 +40,7 @@ struct click_folder {
     size_t most_batches;
     int64_t survey_at; /* These two are on the steady clock. */
     int64_t trim_at;
-    bool is_failing;
+    unsigned failures; /* Since the last fold, or the last sight of an empty queue. */
 };
 
 static void drop_haul(click_folder *folder)
@@ -97,10 +99,9 @@ static bool attempt(click_folder *folder, db_operation *operation)
     if (db_run(folder->conn, operation, folder, clock_steady() + STEP_PATIENCE, &error)) {
         return true;
     }
-    if (!folder->is_failing) {
+    if (++folder->failures == FAILURES_WORTH_A_WARNING) {
         log_warn("cannot fold clicks for now", LOG_TEXT("cause", error.message));
     }
-    folder->is_failing = true;
     return false;
 }
 
@@ -113,7 +114,7 @@ static bool survey(click_folder *folder)
     metric_set(&backlog_clicks, 0, (int64_t)folder->backlog.clicks);
     metric_set(&backlog_age, 0, folder->backlog.age);
     if (!folder->backlog.batches && !folder->backlog.parts) {
-        folder->is_failing = false;
+        folder->failures = 0;
     }
     if (clock_steady() >= folder->trim_at) {
         attempt(folder, run_trim);
@@ -124,7 +125,7 @@ static bool survey(click_folder *folder)
 static void record_fold(click_folder *folder)
 {
     const click_haul *haul = &folder->haul;
-    folder->is_failing = false;
+    folder->failures = 0;
     if (fits_one_step(&haul->tally)) {
         metric_add(&folded_clicks, 0, (int64_t)haul->tally.clicks);
     }

@@ -93,18 +93,18 @@ TEST(a_damaged_body_gives_no_click_at_all)
 {
     const str bodies[] = {
         STR(""),
-        STR("\2\0\2\1z"),                          /* An unknown version. */
-        STR("\1\0\2\1z\0\2\5z"),                   /* Cut short after a sound record. */
-        STR("\1\5\2\1z"),                          /* An unknown device class. */
-        STR("\1\x40\2\1z"),                        /* An unknown flag. */
-        STR("\1\0\1\1z"),                          /* Before 1970. */
-        STR("\1\0\2\0"),                           /* No code. */
-        STR("\1\0\2\2z\0"),                        /* NUL in the code. */
-        STR("\1\x08\2\1z\0"),                      /* A count of 0. */
-        STR("\1\x08\2\1z\xff\xff\xff\xff\xff\1"),  /* A count that could overflow. */
-        STR("\1\x10\2\1z\1N"),                     /* Half a country. */
-        STR("\1\x20\2\1z\x7f"),                    /* A referrer outside the body. */
-        STR("\1\x20\2\1z\0\1\xff"),                /* A referrer that is not ASCII. */
+        STR("\2\0\2\1z"),                         /* An unknown version. */
+        STR("\1\0\2\1z\0\2\5z"),                  /* Cut short after a sound record. */
+        STR("\1\5\2\1z"),                         /* An unknown device class. */
+        STR("\1\x40\2\1z"),                       /* An unknown flag. */
+        STR("\1\0\1\1z"),                         /* Before 1970. */
+        STR("\1\0\2\0"),                          /* No code. */
+        STR("\1\0\2\2z\0"),                       /* NUL in the code. */
+        STR("\1\x08\2\1z\0"),                     /* A count of 0. */
+        STR("\1\x08\2\1z\xff\xff\xff\xff\xff\1"), /* A count that could overflow. */
+        STR("\1\x10\2\1z\1N"),                    /* Half a country. */
+        STR("\1\x20\2\1z\x7f"),                   /* A referrer outside the body. */
+        STR("\1\x20\2\1z\0\1\xff"),               /* A referrer that is not ASCII. */
     };
     for (size_t i = 0; i < COUNT_OF(bodies); i++) {
         assert_false(click_batch_read(bodies[i], on_unexpected, NULL));
