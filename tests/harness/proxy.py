@@ -1,13 +1,14 @@
 """A TCP proxy on loopback that misbehaves on request."""
 
 import contextlib
+import re
 import socket
 import threading
 
 from .ports import free_port, release_port
 
-# A whole MySQL packet: length, sequence number, COM_QUERY and the statement.
-COMMIT_PACKET = b"\x07\x00\x00\x00\x03COMMIT"
+# The start of a MySQL packet: length, sequence number, COM_QUERY and the statement's first word.
+QUERY = re.compile(rb"...\x00\x03([A-Z]+)", re.DOTALL)
 
 
 def _sever(*sockets):
@@ -21,6 +22,14 @@ class _Session:
         self.client = client
         self.server = server
         self.doomed = False
+        self._in_transaction = False
+
+    def commits(self, data):
+        query = QUERY.match(data)
+        verb = query and query[1]
+        if verb in (b"BEGIN", b"COMMIT", b"ROLLBACK"):
+            self._in_transaction = verb == b"BEGIN"
+        return verb == b"COMMIT" or (verb == b"INSERT" and not self._in_transaction)
 
 
 class Proxy:
@@ -32,7 +41,7 @@ class Proxy:
         self.on_request = lambda data: None  # Sees what clients send, on the proxy's threads.
         self.dropped_replies = 0
         self._commits_to_drop = 0
-        self._refusing = False
+        self._cuts = 0
         self._flowing = threading.Event()
         self._flowing.set()
         self._lock = threading.Lock()
@@ -41,7 +50,10 @@ class Proxy:
         threading.Thread(target=self._accept, daemon=True).start()
 
     def drop_commit_replies(self, count=1):
-        """The next COMMITs reach MySQL, but their clients lose the connection for an answer."""
+        """The next commits reach MySQL, but their clients lose the connection for an answer.
+
+        An INSERT outside a transaction is a commit too.
+        """
         with self._lock:
             self._commits_to_drop = count
 
@@ -53,12 +65,14 @@ class Proxy:
     @contextlib.contextmanager
     def cut_off(self):
         """Connections are closed, the new ones too."""
-        self._refusing = True
+        with self._lock:
+            self._cuts += 1
         self.disconnect()
         try:
             yield
         finally:
-            self._refusing = False
+            with self._lock:
+                self._cuts -= 1
 
     @contextlib.contextmanager
     def stalled(self):
@@ -93,7 +107,7 @@ class Proxy:
             server.connect(("127.0.0.1", self.target_port))
             session = _Session(client, server)
             with self._lock:
-                if self._refusing:
+                if self._cuts:
                     return
                 self._sessions.add(session)
             replies = (session, server, client, self._passes_reply)
@@ -116,7 +130,7 @@ class Proxy:
     def _passes_request(self, session, data):
         self.on_request(data)
         with self._lock:
-            if self._commits_to_drop and data.upper().endswith(COMMIT_PACKET):
+            if session.commits(data) and self._commits_to_drop:
                 self._commits_to_drop -= 1
                 session.doomed = True
         return True
