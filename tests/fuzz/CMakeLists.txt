@@ -1,0 +1,16 @@
+# One libFuzzer program for each fuzz_*.c. Other builds only compile them, for the linter.
+
+file(GLOB targets CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} fuzz_*.c)
+foreach(source IN LISTS targets)
+  get_filename_component(name ${source} NAME_WE)
+  if(SEGUE_FUZZ)
+    add_executable(${name} ${source})
+    target_link_options(${name} PRIVATE -fsanitize=fuzzer)
+  else()
+    add_library(${name} OBJECT ${source})
+  endif()
+  target_compile_options(${name} PRIVATE ${SEGUE_WARNINGS} -Wno-missing-prototypes)
+  target_link_libraries(${name} PRIVATE segue-redirect-core segue-writer-core)
+  list(APPEND fuzzers ${name})
+endforeach()
+add_custom_target(fuzzers DEPENDS ${fuzzers})
