@@ -49,10 +49,27 @@ static bool is_ascii(str text)
     return bits < 0x80;
 }
 
+/* Debian 12's ICU maps a capital sharp s to "ss", which is another domain than browsers go to. */
+static void lower_sharp_s(buf *out, size_t start)
+{
+    size_t kept = start;
+    for (str rest = str_skip(buf_str(out), start); rest.len > 0;) {
+        str character = STR("\u00df");
+        if (!str_take_prefix(&rest, STR("\u1e9e"))) {
+            character = str_head(rest, 1);
+            rest = str_skip(rest, 1);
+        }
+        memmove(out->data + kept, character.data, character.len);
+        kept += character.len;
+    }
+    out->len = kept;
+}
+
 /* Replaces the name that ends `out`, from `start` on, with its ASCII form. */
 static const char *map_international(buf *out, size_t start)
 {
     static pthread_once_t opened = PTHREAD_ONCE_INIT;
+    lower_sharp_s(out, start);
     str name = str_skip(buf_str(out), start);
     if (name.len > INTERNATIONAL_MAX_BYTES) {
         return "its host is too long for an international name";
