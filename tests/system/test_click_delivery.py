@@ -3,10 +3,11 @@
 import contextlib
 import itertools
 import signal
+import time
 
 import pytest
 
-from harness import HttpConnection, Load, eventually, unique_url
+from harness import HttpConnection, Load, eventually, holds_within, unique_url
 
 PIPELINE = 100
 
@@ -50,6 +51,15 @@ def outage(make_cluster):
 
 def logged_drops(node):
     return sum(event["clicks"] for event in node.events() if "clicks dropped" in event.values())
+
+
+def test_click_is_safe_from_a_kill_in_two_seconds_and_shows_in_five(outage):
+    cluster, _, link = outage
+    cluster.visit(link)
+    visited = time.monotonic()
+    holds_within(2, lambda: cluster.database.value("SELECT SUM(clicks) FROM click_batches") == 2)
+    cluster.redirect.kill()
+    holds_within(5, lambda: cluster.api().get(link).clicks == 2, since=visited)
 
 
 @pytest.mark.blackbox
