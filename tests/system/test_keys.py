@@ -1,0 +1,214 @@
+"""Who may do what: keys, scopes, owners and rate limits."""
+
+import contextlib
+import time
+
+import pytest
+
+from harness import ADMIN_KEY, TRANSPORTS, ApiError, eventually, holds_within, protos, refused
+from harness import unique, unique_url
+
+pytestmark = pytest.mark.blackbox
+
+# For each operation: the scope that it needs, and whether it names one owner's link.
+OPERATIONS = {
+    "Shorten": ("write", False),
+    "ShortenBatch": ("write", False),
+    "Get": ("read", True),
+    "Resolve": ("read", False),
+    "Update": ("write", True),
+    "Delete": ("write", True),
+    "List": ("read", False),
+    "GetStats": ("read", True),
+    "GetQrCode": ("read", True),
+    "GetCaller": ("read", False),
+    "CreateKey": ("admin", False),
+    "ListKeys": ("admin", False),
+    "RevokeKey": ("admin", False),
+    "BlockHost": ("admin", False),
+    "UnblockHost": ("admin", False),
+    "ListBlockedHosts": ("admin", False),
+}
+SCOPES = ["read", "write", "admin"]
+HTTP_STATUS = {"unauthenticated": 401, "permission_denied": 403, "not_found": 404}
+
+
+def valid_request(operation, link, key):
+    host = f"{unique()}.example"
+    return {
+        "Shorten": {"url": link.url},
+        "ShortenBatch": {"links": [{"url": link.url}]},
+        "Resolve": {"link": link.code},
+        "Update": {"code": link.code, "title": "changed"},
+        "CreateKey": {"owner": unique(), "scopes": ["read"]},
+        "RevokeKey": {"id": key.id},
+        "BlockHost": {"host": host},
+        "UnblockHost": {"host": host},
+    }.get(operation, {"code": link.code} if OPERATIONS[operation][1] else {})
+
+
+def is_accepted(api):
+    with contextlib.suppress(ApiError):
+        return api.call("GetCaller")
+
+
+@pytest.fixture(scope="module")
+def keys(cluster):
+    admin, owner = cluster.api(), unique()
+    made = {scope: admin.create_key(owner, scope).key for scope in SCOPES}
+    revoked = admin.create_key(owner, "admin")
+    admin.call("RevokeKey", id=revoked.id)
+    eventually(lambda: not is_accepted(cluster.api(key=revoked.key)))
+    others = {"revoked": revoked.key, "stranger": cluster.new_owner().key, "wrong": unique()}
+    return {**made, **others, "none": None}
+
+
+def expected_refusal(caller, operation):
+    needs, names_a_link = OPERATIONS[operation]
+    if caller in ("none", "wrong", "revoked"):
+        return "unauthenticated", "missing_key" if caller == "none" else "invalid_key"
+    if SCOPES.index(needs) > SCOPES.index("write" if caller == "stranger" else caller):
+        return "permission_denied", "missing_scope"
+    if caller == "stranger" and names_a_link:
+        return "not_found", "unknown_code"
+    return None
+
+
+def test_table_of_operations_is_complete():
+    assert set(OPERATIONS) == set(protos.methods()) - {"Reserve"}
+
+
+@pytest.mark.parametrize("caller", ["none", "wrong", "revoked", "stranger", *SCOPES])
+def test_every_operation_admits_exactly_the_keys_that_it_should(cluster, transport, keys, caller):
+    api, owner = cluster.api(transport, keys[caller]), cluster.api(key=keys["write"])
+    spare_key = cluster.api().create_key(unique())
+    for operation in OPERATIONS:
+        link = owner.shorten(unique_url())
+        fields = valid_request(operation, link, spare_key)
+        refusal = expected_refusal(caller, operation)
+        if not refusal:
+            api.call(operation, **fields)
+            continue
+        with refused(*refusal) as caught:
+            api.call(operation, **fields)
+        assert caught.error.message, operation
+        assert caught.error.http_status in (None, HTTP_STATUS[caught.error.code]), operation
+        assert owner.get(link) == link, operation
+
+
+def test_owners_share_no_links_or_external_ids(cluster, transport):
+    first, second = (cluster.new_owner(transport=transport) for _ in range(2))
+    url = unique_url()
+    for client in (first, second):
+        plain, named = client.shorten(url), client.shorten(url, external_id="order-1")
+        assert plain.owner == named.owner == client.owner
+        assert client.list() == client.list(url=url) == [named, plain]
+    with refused("already_exists", "alias_taken"):
+        first.shorten(url, alias=plain.code)
+
+
+def test_owner_filter_shows_nothing_of_another_owner(cluster):
+    link = cluster.new_owner().shorten(unique_url())
+    try:
+        assert cluster.new_owner().list(owner=link.owner) == []
+    except ApiError as error:
+        assert error.code == "permission_denied"
+
+
+@pytest.mark.parametrize(
+    "field, value", [("owner", "other"), ("created_at", "2020-01-01T00:00:00Z"), ("clicks", 5)]
+)
+def test_only_an_admin_sets_owner_creation_time_and_clicks(cluster, field, value):
+    owner = cluster.new_owner()
+    with refused("permission_denied", field=field):
+        owner.shorten(unique_url(), **{field: value})
+    (result,) = owner.batch([{"url": unique_url(), field: value}])
+    assert result.error.code == "permission_denied"
+    assert owner.list() == []
+
+
+def test_admin_edit_leaves_a_link_with_its_owner(cluster):
+    owner = cluster.new_owner()
+    edited = cluster.edit(owner.shorten(unique_url()), url=unique_url(), tags=["x"])
+    assert owner.list(tag="x") == owner.list(url=edited.url) == [edited]
+
+
+def test_new_key_works_at_once_on_every_writer(cluster):
+    for _ in range(5):
+        key = cluster.api().create_key(unique(), "write")
+        for writer in cluster.writers[::-1]:
+            caller = writer.api(key=key.key).call("GetCaller")
+            assert (caller.owner, caller.scopes) == (key.owner, ["read", "write"])
+
+
+def test_revoked_key_stops_on_every_writer_within_five_seconds(cluster):
+    key = cluster.api().create_key(unique())
+    clients = [writer.api(how, key.key) for writer in cluster.writers for how in TRANSPORTS]
+    assert all(is_accepted(client) for client in clients)
+    cluster.api().call("RevokeKey", id=key.id)
+    holds_within(5, lambda: not any(is_accepted(client) for client in clients))
+
+
+def test_listed_key_has_no_secret_and_goes_when_revoked(api):
+    key = api.create_key(unique(), "read", name="reports", rate_limit=7)
+
+    def listed():
+        return [entry for entry in api.call("ListKeys")["keys"] if entry.id == key.id]
+
+    assert listed() == [{name: value for name, value in key.items() if name != "key"}]
+    api.call("RevokeKey", id=key.id)
+    api.call("RevokeKey", id=key.id)
+    assert listed() == []
+
+
+def test_secrets_are_neither_stored_nor_logged(cluster):
+    owner = cluster.new_owner()
+    owner.shorten(unique_url())
+    everything = repr(cluster.sql("SELECT * FROM api_keys"))
+    assert owner.owner in everything
+    everything += "".join(service.log() for service in cluster.services)
+    assert owner.key[-16:] not in everything
+    assert ADMIN_KEY not in everything
+
+
+@pytest.mark.parametrize(
+    "fields, field",
+    [
+        ({"scopes": ["read"]}, "owner"),
+        ({"owner": "a"}, "scopes"),
+        ({"owner": "a", "scopes": ["root"]}, "scopes"),
+    ],
+)
+def test_key_needs_an_owner_and_known_scopes(cluster, fields, field):
+    with refused("invalid_argument", field=field):
+        cluster.api().call("CreateKey", **fields)
+
+
+def test_rate_limit_admits_no_more_than_its_rate_and_says_when_to_retry(cluster, transport):
+    rate, admitted, began = 2, 0, time.monotonic()
+    limited = cluster.new_owner(transport=transport, rate_limit=rate)
+    with refused("resource_exhausted", "rate_limited") as caught:
+        for admitted in range(1000):
+            limited.call("GetCaller")
+    assert rate <= admitted <= rate * (1 + time.monotonic() - began)
+    assert caught.error.retry_after > 0
+    assert caught.error.http_status in (None, 429)
+    assert is_accepted(cluster.writers[1].api(key=limited.key))
+    holds_within(caught.error.retry_after + 0.01, lambda: is_accepted(limited))
+
+
+def test_rate_limit_counts_the_items_of_a_batch(cluster):
+    limited = cluster.new_owner(rate_limit=2)
+    assert len(limited.batch([unique_url() for _ in range(200)])) == 200
+    with refused("resource_exhausted", "rate_limited") as caught:
+        limited.shorten(unique_url())
+    assert caught.error.retry_after > 60
+    assert len(cluster.api().list(owner=limited.owner)) == 200
+
+
+def test_every_admin_key_of_a_list_is_accepted(make_cluster):
+    old, new = "the-old-admin-key-1", "the-new-admin-key-2"
+    cluster = make_cluster(redirects=0, writer={"admin_key": f"{new},{old}"})
+    assert cluster.api(key=old).get(cluster.api(key=new).shorten(unique_url())).owner == "admin"
+    for wrong in (f"{new},{old}", new[:-1], new + "x"):
+        assert not is_accepted(cluster.api(key=wrong))

@@ -1,0 +1,76 @@
+"""JSON logs, the access log and the record of who changed what."""
+
+import json
+
+import pytest
+
+from harness import eventually, parse_time, refused, unique, unique_url
+
+
+@pytest.fixture(scope="module")
+def logged(make_module_cluster):
+    return make_module_cluster(settings={"log_format": "json", "access_log": True})
+
+
+def events_with(service, *values):
+    return [event for event in service.events() if set(values) <= set(event.values())]
+
+
+def test_every_line_is_json_with_a_time_level_service_and_message(logged):
+    link = logged.shorten(unique_url())
+    logged.redirect.request("GET", b'/a"\\\xff')
+    with refused("not_found"):
+        logged.api().get('"\n\u2028\\')
+    for service in logged.services:
+        for event in eventually(service.events):
+            assert parse_time(event["time"]) > 0
+            assert event["level"] in ("info", "warn", "error")
+            assert event["service"] == service.PROGRAM
+            assert event["message"]
+
+
+def test_access_log_has_each_visit(logged):
+    link = logged.shorten(unique_url())
+    logged.visit(link)
+    (event,) = eventually(lambda: events_with(logged.redirect, 302, f"/{link.code}"))
+    assert "GET" in event.values()
+
+
+def test_request_id_ties_an_answer_to_its_log_lines(logged):
+    link, request_id = logged.shorten(unique_url()), unique("request")
+    headers = {"Authorization": f"Bearer {logged.api().key}", "X-Request-Id": request_id}
+    body = json.dumps({"title": "x"})
+    answer = logged.writer.request("PATCH", f"/api/v1/links/{link.code}", headers, body)
+    assert answer.headers["X-Request-Id"] == request_id
+    assert eventually(lambda: events_with(logged.writer, request_id, "link updated", link.code))
+
+
+def test_changes_are_recorded_with_who_made_them(logged, transport):
+    key = logged.api().create_key(unique("owner"), "admin")
+    api, host = logged.api(transport, key.key), f"{unique()}.example"
+    link, made = api.shorten(unique_url()), api.create_key(unique())
+    api.edit(link, url=unique_url())
+    api.delete(link)
+    api.call("RevokeKey", id=made.id)
+    api.call("BlockHost", host=host)
+    api.call("UnblockHost", host=host)
+    for message, subject in (
+        ("link updated", link.code),
+        ("link deleted", link.code),
+        ("key created", made.id),
+        ("key revoked", made.id),
+        ("host blocked", host),
+        ("host unblocked", host),
+    ):
+        (event,) = eventually(lambda: events_with(logged.writer, message, subject))
+        assert {key.id, key.owner} <= set(event.values())
+    assert key.key not in logged.writer.log() and made.key not in logged.writer.log()
+
+
+def test_users_text_cannot_forge_a_line_of_the_text_log(cluster):
+    forged = unique("forged")
+    cluster.api().create_key(f'a" {forged}=1', name="x")
+    with refused("not_found"):
+        cluster.delete(f"x\n{forged}")
+    lines = [line for line in cluster.writer.log().splitlines() if forged in line]
+    assert lines and all(f'"a\\" {forged}=1"' in line for line in lines)
