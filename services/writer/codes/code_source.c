@@ -27,7 +27,7 @@ struct code_source {
     void *state;
 
     uint64_t run; /* Codes that collided or were skipped since the last that did not. */
-    bool skip_is_due;
+    bool has_new_collision;
     timer *skip_pause;
 };
 
@@ -69,25 +69,34 @@ code_source *code_source_new(const code_source_config *config, status *error)
     return source;
 }
 
+/* Aliases that are created meanwhile keep ending `run`, but one link's collisions still tell. */
+static uint64_t run_behind(unsigned collisions)
+{
+    if (collisions < RUN_THRESHOLD) {
+        return 0;
+    }
+    return (uint64_t)RUN_THRESHOLD << MIN(collisions - RUN_THRESHOLD, 32);
+}
+
 /* After a switch of scheme or a restore, a counter may face millions of used codes. Skipping as
  * many again as it has passed gets it out in a logarithmic number of round trips. It does so once a
  * turn of the loop at most, since one commit reports many collisions that all say the same. */
-static void skip_ahead(code_source *source)
+static void skip_if_in_run(code_source *source, unsigned collisions)
 {
-    if (source->scheme->skip && !timer_is_pending(source->skip_pause)) {
-        uint64_t count = MIN(source->run, MAX_SKIP);
-        source->scheme->skip(source->state, count);
-        source->run += count;
+    uint64_t run = MAX(source->run, run_behind(collisions));
+    if (run >= RUN_THRESHOLD && source->scheme->skip && !timer_is_pending(source->skip_pause)) {
+        source->scheme->skip(source->state, MIN(run, MAX_SKIP));
+        source->run += MIN(run, MAX_SKIP);
         timer_start(source->skip_pause, 0);
     }
-    source->skip_is_due = false;
 }
 
 code_outcome code_source_next(code_source *source, str url, unsigned collisions,
                               code_candidate *candidate, status *error)
 {
-    if (source->skip_is_due) {
-        skip_ahead(source);
+    if (source->has_new_collision) {
+        source->has_new_collision = false;
+        skip_if_in_run(source, collisions);
     }
     for (code_request request = {url, collisions};; request.collisions++) {
         candidate->text.len = 0;
@@ -110,7 +119,7 @@ void code_source_note_taken(code_source *source, str code, bool collided)
 {
     metric_add(&collided_codes, 0, collided);
     source->run = collided ? source->run + 1 : 0;
-    source->skip_is_due = source->run >= RUN_THRESHOLD;
+    source->has_new_collision |= collided;
     if (source->scheme->note_taken) {
         source->scheme->note_taken(source->state, code);
     }
