@@ -51,7 +51,8 @@ REFUSED = {
 
 @pytest.fixture(scope="module")
 def branded(make_module_cluster):
-    return make_module_cluster(settings={"base_url": "https://s.example.org/"})
+    base = {"base_url": "https://s.example.org/"}
+    return make_module_cluster(writer=base, redirect=base)
 
 
 @pytest.mark.parametrize("case", SERIALISED)
@@ -89,9 +90,8 @@ def test_only_an_admin_gets_an_imported_style_of_alias_and_it_redirects(branded,
 
 
 def test_settings_widen_what_a_target_may_be(make_cluster):
-    cluster = make_cluster(
-        settings={"base_url": f"{SITE}/t/"}, writer={"allowed_schemes": "https,mailto,myapp"}
-    )
+    base = {"base_url": f"{SITE}/t/"}
+    cluster = make_cluster(writer={**base, "allowed_schemes": "https,mailto,myapp"}, redirect=base)
     for url in ("mailto:help@example.com?subject=Hi", "myapp://open/item/7", f"{SITE}/team"):
         assert cluster.visit(cluster.shorten(url)).location == url
     with refused("invalid_argument", "self_link"):
