@@ -20,7 +20,7 @@ PHONE = {"width": 360, "height": 740}
 @pytest.fixture(scope="module")
 def cluster(make_module_cluster):
     return make_module_cluster(
-        writer={"allowed_schemes": "http,https,myapp"},
+        writer={"allowed_schemes": "http,https,myapp", "default_ttl": "30d"},
         redirect={"country_header": "X-Country", "trusted_proxies": "127.0.0.0/8"},
     )
 
@@ -148,6 +148,17 @@ def test_refusal_is_shown_at_its_field_and_keeps_what_was_typed(browser, user, c
     link = user.get(free)
     assert (link.url, link.expires_at) == ("https://example.com/sale", "2040-01-01T00:00:00Z")
     assert sorted(link.tags) == ["a, b", "spring"]
+
+
+def test_default_lifetime_is_shown_and_can_be_declined(browser, user):
+    browser.paste("URL to shorten", unique_url())
+    browser.click("Shorten")
+    browser.sees("Expires", ".result")
+    browser.paste("URL to shorten", unique_url())
+    browser.click("Options")
+    browser.click("Never expire (the default lifetime is 30 days)")
+    browser.click("Shorten")
+    eventually(lambda: [link.expires_at is None for link in user.list()] == [True, False])
 
 
 def test_list_pages_searches_and_filters_by_tag(browser, user, cluster):

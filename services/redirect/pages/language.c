@@ -1,7 +1,8 @@
 #include "pages/language.h"
 
+#include "accept.h"
+
 #define MAX_RANGES 32
-#define FULL_WEIGHT 1000 /* q=1, in thousandths. */
 
 typedef enum {
     MATCH_NONE,
@@ -45,37 +46,15 @@ static match range_match(str range, str tag)
     return str_is(range, "*") ? MATCH_WILDCARD : MATCH_NONE;
 }
 
-/* Reads what follows a range's semicolon. A weight that cannot be read counts as 0. */
-static uint32_t weight_parse(str parameter)
-{
-    str name, value, whole, fraction;
-    if (!str_cut(str_trim(parameter), '=', &name, &value) || !str_equal_nocase(name, STR("q"))) {
-        return 0;
-    }
-    bool has_fraction = str_cut(value, '.', &whole, &fraction);
-    if (str_is(whole, "1")) {
-        return FULL_WEIGHT;
-    }
-    if (!str_is(whole, "0") || !has_fraction) {
-        return 0;
-    }
-    uint32_t weight = 0;
-    uint32_t place = FULL_WEIGHT / 10;
-    for (size_t i = 0; i < fraction.len && ascii_is_digit(fraction.data[i]); i++, place /= 10) {
-        weight += place * (uint32_t)(fraction.data[i] - '0');
-    }
-    return weight;
-}
-
 uint32_t language_rank(str accept_language, str tag)
 {
     uint32_t named = 0;
     uint32_t wildcard = 0;
     str item;
     for (uint32_t left = MAX_RANGES; left > 0 && str_next(&accept_language, ',', &item); left--) {
-        str range, parameter;
-        uint32_t weight =
-            str_cut(item, ';', &range, &parameter) ? weight_parse(parameter) : FULL_WEIGHT;
+        str range, parameters = STR_EMPTY;
+        str_cut(item, ';', &range, &parameters);
+        uint32_t weight = accept_weight(parameters);
         match how = range_match(str_trim(range), tag);
         if (how == MATCH_EXACT && weight == 0) {
             return 0;

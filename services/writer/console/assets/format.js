@@ -4,6 +4,7 @@ const COUNT = new Intl.NumberFormat();
 const DATE = new Intl.DateTimeFormat(undefined, { dateStyle: "medium" });
 const TIME = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" });
 const DAY = new Intl.DateTimeFormat(undefined, { month: "short", day: "numeric", timeZone: "UTC" });
+const UNIT_SECONDS = { day: 86_400, hour: 3600, minute: 60 };
 
 /** @type {(count: number) => string} */
 export const formatCount = (count) => COUNT.format(count);
@@ -20,6 +21,18 @@ export const formatTime = (time) => TIME.format(new Date(time));
 
 /** @type {(utcDate: string) => string} */
 export const formatDay = (utcDate) => DAY.format(new Date(utcDate));
+
+/**
+ * In the largest unit that gives a whole number.
+ * @param {number} seconds
+ */
+export function formatDuration(seconds) {
+  const [unit, size] = Object.entries(UNIT_SECONDS).find(([, n]) => seconds % n === 0) ?? [
+    "second",
+    1,
+  ];
+  return formatCounted(seconds / size, unit);
+}
 
 /** @type {(url: string) => string} */
 export const withoutScheme = (url) => url.replace(/^https?:\/\//, "");

@@ -3,8 +3,8 @@
 /** @import { Caller, Link } from "./types.js" */
 import { createLink } from "./api.js";
 import { fill, h } from "./dom.js";
-import { withoutScheme } from "./format.js";
-import { field, form, VERBATIM } from "./forms.js";
+import { formatDuration, formatTime, withoutScheme } from "./format.js";
+import { checkbox, field, form, VERBATIM } from "./forms.js";
 import { linkOptions } from "./link-options.js";
 import { outsideLink, stateBadge } from "./link-parts.js";
 import { openQrDialog } from "./qr.js";
@@ -23,6 +23,7 @@ function resultPanel(link, created) {
       {},
       h("small", {}, created ? "Your short link is ready" : "You already have this link"),
       h("p", {}, outsideLink(link.short_url), " ", stateBadge(link)),
+      link.expires_at && h("small", {}, `Expires ${formatTime(link.expires_at)}`),
     ),
     h(
       "div",
@@ -47,6 +48,7 @@ export function shortenCard(caller, onCreated) {
     ...VERBATIM,
   });
   const alias = h("input", { name: "alias", ...VERBATIM });
+  const lasting = h("input", { type: "checkbox" });
   const options = linkOptions();
   const result = h("div", { role: "status" });
 
@@ -54,6 +56,9 @@ export function shortenCard(caller, onCreated) {
     fill(result);
     const code = alias.value.trim();
     const fields = { url: url.value, ...(code && { alias: code }), ...options.changes() };
+    if (lasting.checked && !fields.expires_at) {
+      fields.ttl_seconds = 0;
+    }
     const { link, created } = await createLink(fields);
     element.reset();
     fill(result, resultPanel(link, created));
@@ -62,13 +67,17 @@ export function shortenCard(caller, onCreated) {
   }
 
   const aliasField = field("Custom code", alias, `Follows ${withoutScheme(caller.base_url)}`);
+  const lifetime = caller.default_ttl_seconds;
+  const lastingField =
+    lifetime > 0 &&
+    checkbox(`Never expire (the default lifetime is ${formatDuration(lifetime)})`, lasting);
   const element = form(shorten, [
     h("div", { class: "inline" }, url, h("button", { class: "primary" }, "Shorten")),
     h(
       "details",
       {},
       h("summary", {}, "Options"),
-      h("div", { class: "fields" }, aliasField, ...options.controls),
+      h("div", { class: "fields" }, aliasField, ...options.controls, lastingField),
     ),
   ]);
   return h("section", { class: "card padded shorten", "aria-label": "Shorten" }, element, result);

@@ -2,7 +2,13 @@
 
 /** @typedef {"read" | "write" | "admin"} Scope */
 
-/** @typedef {{owner: string, scopes: Scope[], base_url: string}} Caller */
+/**
+ * @typedef {object} Caller
+ * @property {string} owner
+ * @property {Scope[]} scopes
+ * @property {string} base_url
+ * @property {number} default_ttl_seconds
+ */
 
 /**
  * @typedef {object} Link
@@ -23,7 +29,7 @@
  * @property {string | null} last_click_at
  */
 
-/** @typedef {Partial<Link> & {alias?: string}} LinkFields */
+/** @typedef {Partial<Link> & {alias?: string, ttl_seconds?: number}} LinkFields */
 /** @typedef {{query: string, tag: string, owner: string}} LinkFilter */
 /** @typedef {{links: Link[], next_cursor: string}} LinkPage */
 

@@ -51,7 +51,7 @@ TEST(language_follows_the_visitors_preference)
         {"zh-CN, zh;q=0", false},
         {"en;q=0, *", true},
         {"*, en;q=0.5", true},
-        {"zh;q=high", false},
+        {"zh;q=high", true}, /* A weight that cannot be read is ignored. */
         {",;,;q=,zh", true},
     };
     status error = {0};
