@@ -35,8 +35,8 @@ def chromium(cluster, tmp_path_factory):
 def browser(chromium, cluster):
     """At the sign-in form. No test may cause a script error or violate the policy."""
     chromium.emulate()
-    if chromium.driver.current_url.startswith(cluster.writer.url):
-        chromium.script("sessionStorage.clear(); localStorage.clear()")
+    chromium.driver.get(f"{cluster.writer.url}/console/logo.svg")
+    chromium.script("sessionStorage.clear(); localStorage.clear()")
     chromium.driver.get(cluster.writer.url)
     yield chromium
     assert chromium.complaints() == []
