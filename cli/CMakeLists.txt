@@ -1,1 +1,4 @@
+pkg_check_modules(CURL REQUIRED IMPORTED_TARGET libcurl)
+
 segue_program(segue)
+target_link_libraries(segue-core PUBLIC PkgConfig::CURL)

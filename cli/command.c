@@ -23,8 +23,7 @@ bool option_number(const invocation *call, const char *name, uint64_t least, uin
 {
     const char *text = option_text(call, name);
     if (text && (!str_to_u64(str_from(text), value) || *value < least || *value > most)) {
-        return status_invalid(error, "bad_option", name,
-                              "--%s takes a number from %" PRIu64 " to %" PRIu64 ", not \"%s\"",
+        return usage_fail(error, "--%s takes a number from %" PRIu64 " to %" PRIu64 ", not \"%s\"",
                               name, least, most, text);
     }
     return true;
@@ -34,31 +33,23 @@ bool option_duration(const invocation *call, const char *name, int64_t *value, s
 {
     const char *text = option_text(call, name);
     if (text && !duration_parse(str_from(text), value)) {
-        return status_invalid(error, "bad_option", name,
-                              "--%s takes a duration such as 90s, 12h or 30d, not \"%s\"", name,
+        return usage_fail(error, "--%s takes a duration such as 90s, 12h or 30d, not \"%s\"", name,
                               text);
     }
     return true;
 }
 
-int command_failed(const status *error)
+bool usage_blame(status *error)
 {
-    terminal_line(stderr, "segue: %s", error->message);
-    return EXIT_FAILURE;
-}
-
-int command_misused(const invocation *call, const status *error)
-{
-    command_failed(error);
-    fprintf(stderr, "Try `segue %s --help`.\n", call->command->name);
-    return EXIT_USAGE;
+    snprintf(error->reason, sizeof error->reason, "%s", USAGE_REASON);
+    return false;
 }
 
 /* ---- Reading the arguments ---- */
 
 typedef enum { FLAG_UNKNOWN, FLAG_SWITCH, FLAG_WITH_VALUE, FLAG_SETTING_SWITCH } flag_kind;
 
-static const setting *setting_named(const char *name, unsigned programs)
+const setting *setting_named(const char *name, unsigned programs)
 {
     for (const setting *row = settings_table; row->name; row++) {
         if ((row->programs & programs) && strcmp(row->name, name) == 0) {
@@ -95,15 +86,15 @@ static bool read_flag(invocation *call, char ***cursor, status *error)
 
     flag_kind kind = flag_kind_of(call->command, name);
     if (kind == FLAG_UNKNOWN) {
-        return status_invalid(error, "bad_option", name, "unknown flag --%s", name);
+        return usage_fail(error, "unknown flag --%s", name);
     }
     if (kind == FLAG_SWITCH && has_value) {
-        return status_invalid(error, "bad_option", name, "--%s takes no value", name);
+        return usage_fail(error, "--%s takes no value", name);
     }
     if (kind == FLAG_WITH_VALUE && !has_value) {
         value = *++*cursor;
         if (!value) {
-            return status_invalid(error, "bad_option", name, "--%s needs a value", name);
+            return usage_fail(error, "--%s needs a value", name);
         }
     }
     call->flags[call->flag_count++] = (flag){name, value};
@@ -133,11 +124,11 @@ static bool read_arguments(invocation *call, char **arguments, bool *wants_help,
     }
     const command *chosen = call->command;
     if (call->operand_count < chosen->least) {
-        return status_invalid(error, "bad_operands", "", "%s needs %s", chosen->name,
+        return usage_fail(error, "%s needs %s", chosen->name,
                               chosen->operands);
     }
     if (call->operand_count > chosen->most) {
-        return status_invalid(error, "bad_operands", "", "unexpected argument \"%s\"",
+        return usage_fail(error, "unexpected argument \"%s\"",
                               call->operands[chosen->most]);
     }
     return true;
@@ -160,23 +151,51 @@ static bool load_settings(invocation *call, status *error)
     return settings_load(&call->settings, call->command->loads, &count, arguments, error);
 }
 
+static bool run_invocation(invocation *call, char **arguments, status *error)
+{
+    bool wants_help = false;
+    if (!read_arguments(call, arguments, &wants_help, error)) {
+        return false;
+    }
+    if (wants_help) {
+        help_print_command(stdout, call->command);
+        return true;
+    }
+    if (call->command->loads && !load_settings(call, error)) {
+        return usage_blame(error);
+    }
+    if (call->command->loads & PROGRAM_CLIENT) {
+        call->api = api_new(call->settings.api_url, call->settings.api_key, error);
+        if (!call->api) {
+            return usage_blame(error);
+        }
+    }
+    return call->command->run(call, error);
+}
+
+static int report_failure(const invocation *call, const status *error)
+{
+    fflush(stdout);
+    terminal_line(stderr, "segue: %s", error->message);
+    if (strcmp(error->reason, USAGE_REASON) != 0) {
+        return EXIT_FAILURE;
+    }
+    fprintf(stderr, "Try `segue %s --help`.\n", call->command->name);
+    return EXIT_USAGE;
+}
+
 static int run_command(const command *chosen, size_t count, char **arguments)
 {
     invocation call = {.command = chosen};
     call.operands = ARENA_ARRAY(&call.memory, const char *, count + 1);
     call.flags = ARENA_ARRAY(&call.memory, flag, count + 1);
 
-    int exit_status = EXIT_SUCCESS;
     status error = {0};
-    bool wants_help = false;
-    if (!read_arguments(&call, arguments, &wants_help, &error) ||
-        (!wants_help && !load_settings(&call, &error))) {
-        exit_status = command_misused(&call, &error);
-    } else if (wants_help) {
-        help_print_command(stdout, chosen);
-    } else {
-        exit_status = chosen->run(&call);
+    int exit_status = EXIT_SUCCESS;
+    if (!run_invocation(&call, arguments, &error)) {
+        exit_status = report_failure(&call, &error);
     }
+    api_free(call.api);
     settings_free(&call.settings);
     arena_free(&call.memory);
     return exit_status;
@@ -244,7 +263,7 @@ static int choose_and_run(const command *const *commands, int argc, char **argv)
 int command_dispatch(const command *const *commands, int argc, char **argv)
 {
     int exit_status = argc > 0 ? choose_and_run(commands, argc, argv) : EXIT_USAGE;
-    if (fflush(stdout) != 0 || ferror(stdout)) {
+    if (exit_status == EXIT_SUCCESS && (fflush(stdout) != 0 || ferror(stdout))) {
         fprintf(stderr, "segue: cannot write to standard output: %s\n", strerror(errno));
         return EXIT_FAILURE;
     }

@@ -2,7 +2,7 @@
  * function that runs once the arguments have been checked against it. */
 #pragma once
 
-#include "base/buf.h"
+#include "api/api.h"
 #include "runtime/settings.h"
 
 #define EXIT_USAGE 2
@@ -27,7 +27,7 @@ typedef struct {
     const option *options[COMMAND_OPTION_GROUPS]; /* Each ends with a NULL name. */
     unsigned loads;                               /* The programs whose settings it reads. */
     unsigned forwards; /* The programs whose settings it takes as flags, only to pass them on. */
-    int (*run)(invocation *call); /* Returns the exit status. */
+    bool (*run)(invocation *call, status *error);
 } command;
 
 typedef struct {
@@ -38,6 +38,7 @@ typedef struct {
 struct invocation {
     const command *command;
     settings settings;
+    api *api; /* For a command that loads PROGRAM_CLIENT. */
     const char **operands;
     size_t operand_count;
     flag *flags; /* In the order given. */
@@ -61,6 +62,10 @@ bool option_number(const invocation *call, const char *name, uint64_t least, uin
                    uint64_t *value, status *error);
 bool option_duration(const invocation *call, const char *name, int64_t *value, status *error);
 
-/* Each reports the error on standard error and returns its exit status. */
-int command_failed(const status *error);
-int command_misused(const invocation *call, const status *error);
+/* Each makes the error one of wrong usage, for which the program exits with 2, and is false. */
+#define USAGE_REASON "usage"
+#define usage_fail(error, ...) status_invalid(error, USAGE_REASON, "", __VA_ARGS__)
+bool usage_blame(status *error);
+
+/* The row of the settings table that one of `programs` has under that name, or NULL. */
+const setting *setting_named(const char *name, unsigned programs);

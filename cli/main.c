@@ -1,6 +1,7 @@
 #include "commands/commands.h"
 
 static const command *const commands[] = {
+    &up_command,
     &migrate_command,
     &settings_command,
     NULL,

@@ -3,4 +3,4 @@
 
 #include "command.h"
 
-extern const command migrate_command, settings_command;
+extern const command up_command, migrate_command, settings_command;

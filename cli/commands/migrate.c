@@ -1,7 +1,6 @@
 #include "store/migrate.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 
 #include "base/clock.h"
 #include "commands/commands.h"
@@ -20,7 +19,7 @@ static bool read_plan(const invocation *call, migrate_plan *plan, status *error)
     *plan = (migrate_plan){DEFAULT_PATIENCE, option_given(call, "restored"),
                            MIGRATE_DEFAULT_SKIP_SEGMENTS};
     if (option_given(call, "skip-segments") && !plan->restored) {
-        return status_invalid(error, "bad_option", "", "--skip-segments needs --restored");
+        return usage_fail(error, "--skip-segments needs --restored");
     }
     return option_duration(call, "wait", &plan->patience, error) &&
            option_number(call, "skip-segments", 1, MOST_SKIPPED_SEGMENTS, &plan->skip_segments,
@@ -48,21 +47,20 @@ static bool migrate(const db_config *config, const migrate_plan *plan, status *e
     return true;
 }
 
-static int run_migrate(invocation *call)
+static bool run_migrate(invocation *call, status *error)
 {
-    status error = {0};
     migrate_plan plan;
-    if (!read_plan(call, &plan, &error)) {
-        return command_misused(call, &error);
+    if (!read_plan(call, &plan, error)) {
+        return false;
     }
     db_config *config =
-        db_config_new(call->settings.mysql_url, call->settings.mysql_ca_file, &error);
+        db_config_new(call->settings.mysql_url, call->settings.mysql_ca_file, error);
     if (!config) {
-        return command_misused(call, &error);
+        return usage_blame(error);
     }
-    bool migrated = migrate(config, &plan, &error);
+    bool migrated = migrate(config, &plan, error);
     db_config_free(config);
-    return migrated ? EXIT_SUCCESS : command_failed(&error);
+    return migrated;
 }
 
 static const option migrate_options[] = {

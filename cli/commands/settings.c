@@ -1,11 +1,9 @@
-#include <stdlib.h>
-
 #include "commands/commands.h"
 
-static int run_settings(UNUSED invocation *call)
+static bool run_settings(UNUSED invocation *call, UNUSED status *error)
 {
     settings_print_reference(stdout);
-    return EXIT_SUCCESS;
+    return true;
 }
 
 const command settings_command = {

@@ -1,0 +1,51 @@
+#include "api/answer.h"
+
+#include "base/clock.h"
+#include "rpc/json.h"
+
+enum { HTTP_TOO_MANY_REQUESTS = 429, HTTP_BAD_GATEWAY = 502, HTTP_GATEWAY_TIMEOUT = 504 };
+
+void answer_read_error(const Segue__V1__Error *told, status *error)
+{
+    status_code code = STATUS_UNKNOWN;
+    for (size_t i = STATUS_OK + 1; status_code_names[i]; i++) {
+        if (strcmp(status_code_names[i], told->code) == 0) {
+            code = (status_code)i;
+        }
+    }
+    status_set(error, code, told->reason, told->field, "%s%s", told->message,
+               code == STATUS_UNAUTHENTICATED ? " (check --api-key or SEGUE_API_KEY)" : "");
+}
+
+void answer_read_refusal(long http_code, str body, const char *api_url, status *error)
+{
+    arena memory = {0};
+    const Segue__V1__ShortenResult *told =
+        json_read_answer(&segue__v1__shorten_result__descriptor, body, &memory, error);
+    if (told && told->outcome_case == SEGUE__V1__SHORTEN_RESULT__OUTCOME_ERROR) {
+        answer_read_error(told->error, error);
+    } else if (http_code == HTTP_TOO_MANY_REQUESTS) {
+        status_set(error, STATUS_RESOURCE_EXHAUSTED, "rate_limited", "",
+                   "%s answered HTTP 429: too many requests", api_url);
+    } else if (http_code >= HTTP_BAD_GATEWAY && http_code <= HTTP_GATEWAY_TIMEOUT) {
+        status_set(error, STATUS_UNAVAILABLE, "unreachable", "",
+                   "%s answered HTTP %ld: the writer is unavailable", api_url, http_code);
+    } else {
+        status_set(error, STATUS_UNKNOWN, "bad_answer", "",
+                   "%s answered HTTP %ld, and not as Segue's writer would (check --api-url)",
+                   api_url, http_code);
+    }
+    arena_free(&memory);
+}
+
+bool answer_may_change(const status *error)
+{
+    return error->code == STATUS_UNAVAILABLE || error->code == STATUS_RESOURCE_EXHAUSTED ||
+           error->code == STATUS_DEADLINE_EXCEEDED || error->code == STATUS_ABORTED;
+}
+
+int64_t answer_moment(const Google__Protobuf__Timestamp *timestamp)
+{
+    const int32_t nanoseconds_each = 1000;
+    return timestamp ? timestamp->seconds * SECOND + timestamp->nanos / nanoseconds_each : 0;
+}

@@ -1,0 +1,226 @@
+/* `segue up` settles every port and setting first, so that a mistake costs no waiting. Then it
+ * starts the stores, migrates, starts the services and watches them. They stop in reverse, so
+ * redirect hands over its last clicks while MySQL is still there to take them. */
+#include "api/request.h"
+#include "commands/commands.h"
+#include "terminal.h"
+#include "text.h"
+#include "up/environment.h"
+#include "up/stores.h"
+
+#define START_PATIENCE MINUTE
+#define STOP_PATIENCE MINUTE
+#define PROBE_INTERVAL (20 * MILLISECOND)
+
+typedef struct {
+    invocation *call;
+    home home;
+    port ports[SERVICE_PORT_COUNT];
+    private_store mariadb, redis;
+    settings writer; /* As the writer will read them. */
+    const char *admin_key;
+    children children;
+} cluster;
+
+static const struct {
+    program program;
+    const char *name;
+    port_name probed;
+    const char *probe; /* A path that answers 200 once the service is of use. */
+} services[] = {
+    {PROGRAM_IDGEN, "segue-idgen", PORT_IDGEN_OPS, "/readyz"},
+    {PROGRAM_WRITER, "segue-writer", PORT_WRITER_HTTP, API_ROOT "/links?limit=1"},
+    {PROGRAM_REDIRECT, "segue-redirect", PORT_REDIRECT_HTTP, "/readyz"},
+};
+
+static const char *url_of(cluster *c, port_name name)
+{
+    return text_printf(&c->call->memory, "http://%s", c->ports[name].reachable);
+}
+
+static bool load_service_settings(settings *loaded, program service, status *error)
+{
+    return settings_load(loaded, service, &(int){1}, (char *[]){"segue", NULL}, error) ||
+           usage_blame(error);
+}
+
+static bool settle_settings(cluster *c, status *error)
+{
+    if (!environment_has("admin-key")) {
+        const char *key = home_secret(&c->home, "admin-key", error);
+        if (!key) {
+            return false;
+        }
+        environment_set("admin-key", key);
+    }
+    if (!environment_has("base-url")) {
+        environment_set("base-url",
+                        text_printf(&c->call->memory, "%s/", url_of(c, PORT_REDIRECT_HTTP)));
+    }
+    if (!environment_has("idgen-addrs")) {
+        environment_set("idgen-addrs", c->ports[PORT_IDGEN_RPC].reachable);
+    }
+    settings redirect = {0};
+    bool valid = load_service_settings(&c->writer, PROGRAM_WRITER, error) &&
+                 load_service_settings(&redirect, PROGRAM_REDIRECT, error);
+    settings_free(&redirect);
+    if (valid) {
+        str first;
+        str others;
+        str_cut(str_from(c->writer.admin_key), ',', &first, &others);
+        c->admin_key = arena_cstr(&c->call->memory, str_trim(first));
+    }
+    return valid;
+}
+
+static bool migrate(cluster *c, status *error)
+{
+    const char *self = environment_find_sibling("segue", &c->call->memory, error);
+    /* A private MariaDB may have a crash to recover from, and its death would end the wait. */
+    const char *arguments[] = {self, "migrate", c->mariadb.is_private ? "--wait=1h" : NULL, NULL};
+    return self && children_run(&c->children, "segue-migrate", arguments, error);
+}
+
+static bool await_answer(cluster *c, api *client, const char *name, const char *path, status *error)
+{
+    int64_t deadline = clock_steady() + START_PATIENCE;
+    while (children_wait(&c->children, PROBE_INTERVAL, error)) {
+        api_exchange probe = {.method = "GET"};
+        buf_add(&probe.path, str_from(path));
+        api_start(client, &probe);
+        status why = {0};
+        bool answered = api_finish(client, &probe, &why);
+        api_exchange_free(client, &probe);
+        if (answered) {
+            return true;
+        }
+        if (clock_steady() > deadline) {
+            return status_unavailable(error, "not_ready", "%s did not become ready: %s", name,
+                                      why.message);
+        }
+    }
+    return false;
+}
+
+static bool start_service(cluster *c, size_t index, status *error)
+{
+    const char *name = services[index].name;
+    const char *path = environment_find_sibling(name, &c->call->memory, error);
+    ports_hand_to(c->ports, services[index].program);
+    if (!path || !children_start(&c->children, name, (const char *[]){path, NULL}, false, error)) {
+        return false;
+    }
+    if (!c->ports[services[index].probed].number) {
+        return true;
+    }
+    api *client = api_new(url_of(c, services[index].probed), c->admin_key, error);
+    bool ready = client && await_answer(c, client, name, services[index].probe, error);
+    api_free(client);
+    return ready;
+}
+
+static const char *shell_quoted(arena *memory, const char *text)
+{
+    str quoted = STR("'");
+    for (; *text; text++) {
+        quoted = arena_concat(memory, quoted, *text == '\'' ? STR("'\\''") : (str){text, 1});
+    }
+    return arena_concat(memory, quoted, STR("'")).data;
+}
+
+static void announce(cluster *c)
+{
+    arena *memory = &c->call->memory;
+    const char *api_url = url_of(c, PORT_WRITER_HTTP);
+    const char *header = text_printf(memory, "Authorization: Bearer %s", c->admin_key);
+
+    puts("Segue is up.\n");
+    terminal_line(stdout, "  Short links      %s", c->writer.base_url);
+    terminal_line(stdout, "  Console and API  %s/", api_url);
+    if (c->ports[PORT_WRITER_GRPC].number) {
+        terminal_line(stdout, "  gRPC             %s", c->ports[PORT_WRITER_GRPC].reachable);
+    }
+    if (c->ports[PORT_WRITER_RPC].number) {
+        terminal_line(stdout, "  Protobuf/TCP     %s", c->ports[PORT_WRITER_RPC].reachable);
+    }
+    terminal_line(stdout, "  Admin key        %s", c->admin_key);
+    terminal_line(stdout, "  Data and logs    %s", c->home.path);
+    puts("\nShorten a URL:\n");
+    terminal_line(stdout,
+                  "  curl %s" API_ROOT "/links -H %s -H 'Content-Type: application/json' "
+                  "-d '{\"url\": \"https://example.com/\"}'",
+                  api_url, shell_quoted(memory, header));
+    puts("\nOr set up the `segue` command:\n");
+    terminal_line(stdout, "  export SEGUE_API_URL=%s SEGUE_API_KEY=%s", api_url,
+                  shell_quoted(memory, c->admin_key));
+    puts("\nCtrl-C stops everything.");
+    fflush(stdout);
+}
+
+static bool start_all(cluster *c, status *error)
+{
+    if (!mariadb_start(&c->mariadb, &c->children, error) ||
+        !redis_start(&c->redis, &c->children, error) || !migrate(c, error)) {
+        return false;
+    }
+    for (size_t i = 0; i < COUNT_OF(services); i++) {
+        if (!start_service(c, i, error)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool supervise(cluster *c, status *error)
+{
+    children_init(&c->children, &c->home);
+    fputs("Starting Segue...\n", stderr);
+    if (start_all(c, error)) {
+        announce(c);
+        while (children_wait(&c->children, HOUR, error)) {
+        }
+    }
+    fputs("Stopping...\n", stderr);
+    bool was_asked = error->code == STATUS_CANCELLED;
+    int64_t patience = STOP_PATIENCE + c->writer.drain_seconds * SECOND;
+    status lesser = {0};
+    return children_stop(&c->children, patience, was_asked ? error : &lesser) && was_asked;
+}
+
+static bool run_up(invocation *call, status *error)
+{
+    for (size_t i = 0; i < call->flag_count; i++) {
+        environment_set(call->flags[i].name, call->flags[i].value);
+    }
+    cluster c = {.call = call};
+    if (!home_open(&c.home, environment_get("dir"), &call->memory, error)) {
+        home_close(&c.home);
+        return false;
+    }
+    bool succeeded = ports_reserve(c.ports, call, error) &&
+                     mariadb_plan(&c.mariadb, &c.home, error) &&
+                     redis_plan(&c.redis, &c.home, error) && settle_settings(&c, error) &&
+                     supervise(&c, error);
+    ports_release(c.ports);
+    settings_free(&c.writer);
+    home_close(&c.home);
+    return succeeded;
+}
+
+static const option up_options[] = {
+    {"dir", "DIR", "Where data, secrets and logs stay (~/.local/share/segue)"},
+    {0},
+};
+
+const command up_command = {
+    .name = "up",
+    .summary = "Run the three services, with a private MariaDB and Redis",
+    .details =
+        "Every setting of the services (see `segue settings`) is passed on to them. With\n"
+        "--mysql-url or --redis-url, that server is used in place of the private one. Without\n"
+        "--admin-key, a key is made and kept in DIR. Ctrl-C stops everything.\n\n"
+        "Each option is also a variable, as in SEGUE_REDIRECT_HTTP_LISTEN. Port 0 takes a free port.",
+    .options = {up_options, port_options},
+    .forwards = PROGRAM_SERVICES,
+    .run = run_up,
+};
