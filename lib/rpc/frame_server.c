@@ -10,6 +10,7 @@ typedef struct frame_call {
     rpc_connection *connection;
     uint64_t id;
     arena memory;
+    size_t held; /* Of that memory, all but the body, which the router counts. */
     LIST_ENTRY(frame_call) siblings;
 } frame_call;
 
@@ -35,6 +36,7 @@ static void send_response(rpc_connection *connection, uint64_t id, str body, con
 static void call_free(frame_call *call)
 {
     call->connection->calls--;
+    call->connection->held -= call->held;
     LIST_REMOVE(call, siblings);
     arena_free(&call->memory);
     free(call);
@@ -80,6 +82,8 @@ static bool read_request(frame_call *call, size_t size, status *error)
     rpc_exchange *exchange = &call->exchange;
     call->id = request->id;
     exchange->body = (str){(const char *)request->body.data, request->body.len};
+    call->held = call->memory.size - exchange->body.len;
+    call->connection->held += call->held;
     exchange->token = str_from(request->token);
     exchange->timeout = request->timeout_ms * MILLISECOND;
     exchange->method = rpc_router_find(call->connection->router, str_from(request->method), error);
