@@ -3,6 +3,7 @@ so these tests use idgen, where a table lock keeps calls waiting."""
 
 import contextlib
 import itertools
+import signal
 import socket
 import struct
 
@@ -258,13 +259,13 @@ def test_a_stop_answers_what_is_under_way_and_tells_watchers(lone):
     with RpcConnection(idgen.ports["rpc"]) as tcp, grpc_channel(idgen.ports["grpc"]) as channel:
         watch = channel.unary_stream(HEALTH + "Watch")(b"")
         assert next(watch) == SERVING
-        idgen.terminate()
+        idgen.signal(signal.SIGTERM)
         assert next(watch) == NOT_SERVING
         with calls_held(lone):
             tcp.socket.sendall(raw.tcp_call("Reserve", id=1))
             pending = channel.unary_unary(RESERVE).future(b"")
             await_calls(idgen, 2)
-            idgen.terminate()
+            idgen.signal(signal.SIGTERM)
             assert watch.code() == grpc.StatusCode.UNAVAILABLE
             tcp.socket.sendall(raw.tcp_call("Reserve", id=2))
             assert outcome(tcp.receive()) == (2, "unavailable", "shutting_down")
