@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #include "base/clock.h"
+#include "base/utf8.h"
 #include "help.h"
 #include "terminal.h"
 
@@ -151,6 +152,23 @@ static bool load_settings(invocation *call, status *error)
     return settings_load(&call->settings, call->command->loads, &count, arguments, error);
 }
 
+/* JSON would turn bad bytes into U+FFFD, and a link would be stored that nobody asked for. */
+static bool check_text(const invocation *call, status *error)
+{
+    const char *operands = call->command->operands;
+    for (size_t i = 0; i < call->operand_count && strcmp(operands, "FILE") != 0; i++) {
+        if (!utf8_valid(str_from(call->operands[i]))) {
+            return usage_fail(error, "%s is not valid UTF-8", operands);
+        }
+    }
+    for (const flag *given = call->flags; given < call->flags + call->flag_count; given++) {
+        if (strcmp(given->name, "output") != 0 && !utf8_valid(str_from(given->value))) {
+            return usage_fail(error, "--%s is not valid UTF-8", given->name);
+        }
+    }
+    return true;
+}
+
 static bool run_invocation(invocation *call, char **arguments, status *error)
 {
     bool wants_help = false;
@@ -165,6 +183,9 @@ static bool run_invocation(invocation *call, char **arguments, status *error)
         return usage_blame(error);
     }
     if (call->command->loads & PROGRAM_CLIENT) {
+        if (!check_text(call, error)) {
+            return false;
+        }
         call->api = api_new(call->settings.api_url, call->settings.api_key, error);
         if (!call->api) {
             return usage_blame(error);

@@ -1,0 +1,151 @@
+#include "api/request.h"
+#include "commands/commands.h"
+#include "commands/output.h"
+#include "import/rehearsal.h"
+#include "import/sender.h"
+#include "import/survey.h"
+#include "terminal.h"
+#include "text.h"
+
+typedef struct {
+    invocation *call;
+    int64_t patience;
+    sheet sheet;
+    survey survey;
+    entry_rules rules;
+    str schemes;
+    report report;
+} import_job;
+
+static bool read_choices(import_job *job, status *error)
+{
+    const char *order = option_text(job->call, "date-order");
+    if (order && strcmp(order, "day-first") != 0 && strcmp(order, "month-first") != 0) {
+        return usage_fail(error, "--date-order is day-first or month-first, not \"%s\"", order);
+    }
+    if (order) {
+        job->survey.date_order = strcmp(order, "day-first") == 0 ? DATE_DAY_FIRST : DATE_MONTH_FIRST;
+    }
+    job->survey.domain = names_domain(str_from(option_text(job->call, "domain")), &job->call->memory);
+    return option_duration(job->call, "wait", &job->patience, error);
+}
+
+static bool has_scope(const Segue__V1__GetCallerResponse *caller, const char *scope)
+{
+    for (size_t i = 0; i < caller->n_scopes; i++) {
+        if (strcmp(caller->scopes[i], scope) == 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool meet_writer(import_job *job, status *error)
+{
+    arena *memory = &job->call->memory;
+    const Segue__V1__GetCallerResponse *caller = request_caller(job->call->api, memory, error);
+    if (!caller) {
+        return false;
+    }
+    if (!has_scope(caller, "write")) {
+        return status_fail(error, STATUS_PERMISSION_DENIED, "missing_scope",
+                           "importing needs a key with the write scope");
+    }
+    job->rules = (entry_rules){
+        .sheet = &job->sheet,
+        .date_order = job->survey.date_order,
+        .domain = job->survey.domain,
+        .owner = caller->owner,
+        .is_admin = has_scope(caller, "admin"),
+        .has_default_ttl = caller->default_ttl_seconds != 0,
+        .base_url = str_from(caller->base_url),
+    };
+    job->schemes = str_from(text_join(memory, caller->allowed_schemes, caller->n_allowed_schemes, ","));
+    api_retry_for(job->call->api, job->patience);
+    return true;
+}
+
+static void print_warnings(const import_job *job)
+{
+    const columns *layout = &job->sheet.columns;
+    if (job->sheet.skipped) {
+        terminal_line(stderr, "line %zu: warning: taken as a title, since it is not a URL: %s",
+                      job->sheet.skipped_line, job->sheet.skipped);
+    }
+    if (job->survey.order_is_assumed) {
+        fputs("warning: dates are read month first, as Bitly writes them; if they are not, use "
+              "--date-order day-first\n",
+              stderr);
+    }
+    if (!job->rules.is_admin &&
+        (columns_have(layout, COLUMN_CREATED_AT) || columns_have(layout, COLUMN_CLICKS) ||
+         columns_have(layout, COLUMN_OWNER))) {
+        fputs("warning: creation times, click totals and owners are not kept: they need an admin key\n",
+              stderr);
+    }
+}
+
+static bool transfer(import_job *job, status *error)
+{
+    invocation *call = job->call;
+    bool is_dry_run = option_given(call, "dry-run");
+    const char *output = is_dry_run ? NULL : option_text(call, "output");
+    if (output && !report_open_output(&job->report, output, &job->sheet, error)) {
+        return false;
+    }
+    job->rules.echo = output != NULL;
+    print_warnings(job);
+
+    status why = {0};
+    bool finished =
+        (is_dry_run
+             ? rehearsal_run(call->api, &job->sheet, &job->rules, job->schemes, &job->report, &why)
+             : sender_run(call->api, &job->sheet, &job->rules, job->patience, &job->report, &why)) &&
+        text_file_check(job->sheet.file, &why);
+    progress_clear(&job->report.bar);
+    report_summary(&job->report, is_dry_run, output_is_json(call));
+    if (!finished) {
+        return status_fail(error, why.code, why.reason,
+                           "the import stopped early, and resumes if run again: %s", why.message);
+    }
+    size_t failed = job->report.counts[OUTCOME_FAILED];
+    return !failed || status_invalid(error, "bad_rows", "", "%zu link%s could not be imported",
+                                     failed, failed == 1 ? "" : "s");
+}
+
+static bool run_import(invocation *call, status *error)
+{
+    import_job job = {call, BULK_PATIENCE, .report.bar = progress_begin()};
+    sheet_source source = {call->operands[0], option_text(call, "encoding"),
+                           option_text(call, "url-column")};
+    bool imported = read_choices(&job, error) && sheet_open(&job.sheet, &source, error) &&
+                    survey_take(&job.survey, &job.sheet, &job.report.bar, error) &&
+                    meet_writer(&job, error) && transfer(&job, error);
+    sheet_close(&job.sheet);
+    return report_close(&job.report, error) && imported;
+}
+
+static const option import_options[] = {
+    {"dry-run", NULL, "Report what would happen, and change nothing"},
+    {"output", "FILE", "Write the rows again, each with its short link (- for standard output)"},
+    {"domain", "DOMAIN", "Take only the links of this domain"},
+    {"date-order", "ORDER", "day-first or month-first, for dates such as 03/04/2024"},
+    {"url-column", "NAME", "The column of targets, if its name is not a usual one"},
+    {"encoding", "NAME", "For a file that is not in UTF-8, UTF-16 or Windows-1252"},
+    {"wait", "DURATION", "How long to retry a writer that has stopped answering (default 1m)"},
+    {0},
+};
+
+const command import_command = {
+    .name = "import",
+    .operands = "FILE",
+    .least = 1,
+    .most = 1,
+    .summary = "Make links from a list of URLs or another shortener's export",
+    .details = "Reads a plain list of URLs, and CSV from Segue, Bitly, Shlink, YOURLS, Dub or a\n"
+               "spreadsheet; - is standard input. A bad row is reported and the rest go on. No link\n"
+               "is overwritten, and running again adds nothing.",
+    .options = {import_options, json_options},
+    .loads = PROGRAM_CLIENT,
+    .run = run_import,
+};

@@ -1,0 +1,104 @@
+#include <inttypes.h>
+
+#include "api/answer.h"
+#include "base/escape.h"
+#include "commands/commands.h"
+#include "commands/listing.h"
+#include "commands/output.h"
+#include "rpc/json.h"
+#include "terminal.h"
+
+#define DEFAULT_LIMIT 100
+
+typedef struct {
+    bool as_json;
+    size_t count;
+    buf next_cursor;
+    buf text;
+} list_printer;
+
+static const char *state_of(const Segue__V1__Link *link)
+{
+    int64_t now = clock_wall();
+    if (link->disabled) {
+        return "  [disabled]";
+    }
+    if (link->expires_at && answer_moment(link->expires_at) <= now) {
+        return "  [expired]";
+    }
+    return answer_moment(link->starts_at) > now ? "  [not started]" : "";
+}
+
+static void print_row(list_printer *printer, const Segue__V1__Link *link)
+{
+    if (!printer->count) {
+        printf("%-12s  %-10s  %8s  %s\n", "CODE", "CREATED", "CLICKS", "TARGET");
+    }
+    date_format(&printer->text, answer_moment(link->created_at));
+    terminal_line(stdout, "%-12s  %-10s  %8" PRIu64 "  %s%s%s%s", link->code, buf_cstr(&printer->text),
+                  link->clicks, link->url, state_of(link), link->title[0] ? "  " : "", link->title);
+}
+
+static bool on_page(const Segue__V1__ListResponse *page, UNUSED arena *memory, void *context)
+{
+    list_printer *printer = context;
+    for (size_t i = 0; i < page->n_links; i++, printer->count++) {
+        printer->text.len = 0;
+        if (printer->as_json) {
+            json_write_answer(&printer->text, &page->links[i]->base);
+            printf("%s%s", printer->count ? "," : "{\"links\":[", buf_cstr(&printer->text));
+        } else {
+            print_row(printer, page->links[i]);
+        }
+    }
+    printer->next_cursor.len = 0;
+    buf_add(&printer->next_cursor, str_from(page->next_cursor));
+    return !ferror(stdout);
+}
+
+static void print_ending(list_printer *printer)
+{
+    if (printer->as_json) {
+        printer->text.len = 0;
+        escape_json(&printer->text, buf_str(&printer->next_cursor));
+        printf("%s],\"next_cursor\":%s}\n", printer->count ? "" : "{\"links\":[",
+               buf_cstr(&printer->text));
+        return;
+    }
+    fflush(stdout);
+    if (printer->next_cursor.len) {
+        terminal_line(stderr, "There may be more: add --all, or --cursor %s",
+                      buf_cstr(&printer->next_cursor));
+    } else if (!printer->count) {
+        fputs("No links.\n", stderr);
+    }
+}
+
+static bool run_list(invocation *call, status *error)
+{
+    uint64_t limit = option_given(call, "all") ? UINT64_MAX : DEFAULT_LIMIT;
+    list_printer printer = {.as_json = output_is_json(call)};
+    bool listed = option_number(call, "limit", 1, UINT32_MAX, &limit, error) &&
+                  listing_walk(call, option_text(call, "cursor"), limit, on_page, &printer, error);
+    if (listed) {
+        print_ending(&printer);
+    }
+    buf_free(&printer.next_cursor);
+    buf_free(&printer.text);
+    return listed;
+}
+
+static const option list_options[] = {
+    {"limit", "N", "At most this many (default 100)"},
+    {"all", NULL, "Every link that matches"},
+    {"cursor", "CURSOR", "Go on from an earlier list"},
+    {0},
+};
+
+const command list_command = {
+    .name = "list",
+    .summary = "List links, newest first",
+    .options = {filter_options, list_options, json_options},
+    .loads = PROGRAM_CLIENT,
+    .run = run_list,
+};

@@ -1,0 +1,26 @@
+/* What the commands that call the API share: --json, and the naming of a link. */
+#pragma once
+
+#include "api/request.h"
+#include "command.h"
+
+/* How long import, export and a long list retry a writer that has stopped answering. */
+#define BULK_PATIENCE MINUTE
+
+extern const option json_options[];
+
+bool output_is_json(const invocation *call);
+
+/* Prints a message as one line of JSON. */
+void output_json(const ProtobufCMessage *message);
+
+/* Sends the request, and prints its answer: as JSON with --json, and else with `print`. */
+typedef void answer_printer(invocation *call, const void *answer);
+bool output_answer(invocation *call, const api_request *request,
+                   const ProtobufCMessageDescriptor *type, answer_printer *print, status *error);
+
+/* The same for a request that has no answer to show: prints "{}", or `done` and the item. */
+bool output_done(invocation *call, const api_request *request, const char *done, status *error);
+
+/* The code that an operand names: itself, or that of a short link. NULL is a failure. */
+const char *operand_code(invocation *call, const char *operand, status *error);

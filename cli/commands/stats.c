@@ -1,0 +1,71 @@
+#include <inttypes.h>
+
+#include "commands/commands.h"
+#include "commands/output.h"
+#include "terminal.h"
+
+#define FULL_BAR "########################################"
+
+static void print_days(const Segue__V1__GetStatsResponse *stats)
+{
+    uint64_t most = 1;
+    for (size_t i = 0; i < stats->n_days; i++) {
+        most = MAX(most, stats->days[i]->clicks);
+    }
+    for (size_t i = 0; i < stats->n_days; i++) {
+        const Segue__V1__DayClicks *day = stats->days[i];
+        int width = (int)((double)day->clicks / (double)most * (double)strlen(FULL_BAR));
+        fputs(i ? "" : "\nBy day (UTC)\n", stdout);
+        terminal_line(stdout, "%10" PRIu64 "  %s  %.*s", day->clicks, day->date, width, FULL_BAR);
+    }
+}
+
+static void print_breakdown(const char *heading, Segue__V1__NamedClicks *const *rows, size_t count)
+{
+    if (count) {
+        printf("\n%s\n", heading);
+    }
+    for (size_t i = 0; i < count; i++) {
+        terminal_line(stdout, "%10" PRIu64 "  %s", rows[i]->clicks, rows[i]->name);
+    }
+}
+
+static void print_stats(UNUSED invocation *call, const void *answer)
+{
+    const Segue__V1__GetStatsResponse *stats = answer;
+    printf("%10" PRIu64 "  clicks\n%10" PRIu64 "  by bots, counted apart\n", stats->clicks,
+           stats->bot_clicks);
+    print_days(stats);
+    print_breakdown("Referrers", stats->referrers, stats->n_referrers);
+    print_breakdown("Devices", stats->devices, stats->n_devices);
+    print_breakdown("Countries", stats->countries, stats->n_countries);
+}
+
+static bool run_stats(invocation *call, status *error)
+{
+    api_request request = {
+        .path = "/links",
+        .item = operand_code(call, call->operands[0], error),
+        .suffix = "/stats",
+        .query = {{"from", option_text(call, "from")}, {"to", option_text(call, "to")}},
+    };
+    return request.item && output_answer(call, &request, &segue__v1__get_stats_response__descriptor,
+                                         print_stats, error);
+}
+
+static const option stats_options[] = {
+    {"from", "DATE", "The first UTC day to count, such as 2030-01-31"},
+    {"to", "DATE", "The last"},
+    {0},
+};
+
+const command stats_command = {
+    .name = "stats",
+    .operands = "LINK",
+    .least = 1,
+    .most = 1,
+    .summary = "Show a link's clicks by day, referrer, device and country",
+    .options = {stats_options, json_options},
+    .loads = PROGRAM_CLIENT,
+    .run = run_stats,
+};

@@ -1,0 +1,239 @@
+#include "import/entry.h"
+
+#include <inttypes.h>
+
+#include "base/digest.h"
+#include "base/utf8.h"
+#include "api/answer.h"
+#include "cells/cell.h"
+#include "cells/values.h"
+#include "rpc/timestamp.h"
+#include "store/link.h"
+#include "text.h"
+#include "url/target.h"
+
+/* A code must be made before it can be deleted, even if the file no longer has its target. */
+#define UNKNOWN_TARGET "https://deleted.invalid/"
+#define DERIVED_ID_PREFIX "import:"
+#define DERIVED_ID_BYTES 16
+
+typedef struct {
+    const entry_rules *rules;
+    const record *row;
+    arena *memory;
+    entry *entry;
+} reading;
+
+static str value_of(const reading *r, column_kind kind)
+{
+    return columns_value(&r->rules->sheet->columns, r->row, kind);
+}
+
+static str exact_value_of(const reading *r, column_kind kind)
+{
+    return columns_exact(&r->rules->sheet->columns, r->row, kind);
+}
+
+static void refuse_cell(const reading *r, column_kind kind, const char *expected)
+{
+    const sheet *s = r->rules->sheet;
+    const size_t longest_quoted = 60;
+    if (!r->entry->fault) {
+        r->entry->fault = text_printf(r->memory, "%.*s: \"%.*s\" is not %s",
+                                      STR_ARG(columns_value(&s->columns, &s->header, kind)),
+                                      STR_ARG(utf8_head(value_of(r, kind), longest_quoted)), expected);
+    }
+}
+
+static void warn(const reading *r, const char *what, int limit)
+{
+    const char *earlier = r->entry->warning;
+    r->entry->warning = text_printf(r->memory, "%s%s%s", earlier ? earlier : "",
+                                    earlier ? "; " : "", text_printf(r->memory, what, limit));
+}
+
+static Google__Protobuf__Timestamp *read_time(const reading *r, column_kind kind)
+{
+    int64_t moment = 0;
+    if (date_read(value_of(r, kind), r->rules->date_order, &moment) != DATE_READ) {
+        refuse_cell(r, kind, "a date");
+        return NULL;
+    }
+    return moment ? timestamp_new(r->memory, moment) : NULL;
+}
+
+static bool read_switch(const reading *r, column_kind kind)
+{
+    bool on = false;
+    if (!value_read_switch(value_of(r, kind), &on)) {
+        refuse_cell(r, kind, "true or false");
+    }
+    return on;
+}
+
+static void read_labels(const reading *r)
+{
+    Segue__V1__ShortenRequest *request = &r->entry->request;
+    str title = exact_value_of(r, COLUMN_TITLE);
+    if (title.len > LINK_MAX_TITLE && utf8_length(title) > LINK_MAX_TITLE) {
+        title = utf8_head(title, LINK_MAX_TITLE);
+        warn(r, "the title was cut to %d characters", LINK_MAX_TITLE);
+    }
+    request->title = arena_cstr(r->memory, title);
+
+    tag_list tags = value_read_tags(value_of(r, COLUMN_TAGS),
+                                    r->rules->sheet->columns.tag_separators, r->memory);
+    if (tags.count > LINK_MAX_TAGS) {
+        tags.count = LINK_MAX_TAGS;
+        warn(r, "only the first %d tags were kept", LINK_MAX_TAGS);
+    }
+    for (size_t i = 0; i < tags.count; i++) {
+        char *end = tags.items[i] + utf8_head(str_from(tags.items[i]), LINK_MAX_TAG).len;
+        if (*end) {
+            *end = '\0';
+            warn(r, "a tag was cut to %d characters", LINK_MAX_TAG);
+        }
+    }
+    request->tags = tags.items;
+    request->n_tags = tags.count;
+}
+
+static void read_options(const reading *r)
+{
+    Segue__V1__ShortenRequest *request = &r->entry->request;
+    str state = value_of(r, COLUMN_STATUS);
+    r->entry->deleted = value_is_among(state, "deleted");
+    /* A deleted link is made disabled, so that it does not redirect even for a moment. */
+    request->disabled = read_switch(r, COLUMN_DISABLED) || r->entry->deleted ||
+                        value_is_among(state, "disabled,inactive,deactivated");
+    request->forward_query = read_switch(r, COLUMN_FORWARD_QUERY);
+    request->starts_at = read_time(r, COLUMN_STARTS_AT);
+    request->expires_at = read_time(r, COLUMN_EXPIRES_AT);
+
+    str redirect = value_of(r, COLUMN_REDIRECT);
+    uint64_t number = 0;
+    if (!value_is_blank(redirect)) {
+        request->redirect = value_read_count(redirect, &number)
+                                ? text_printf(r->memory, "%" PRIu64, number)
+                                : arena_cstr(r->memory, redirect);
+    }
+}
+
+static void read_row(const reading *r)
+{
+    Segue__V1__ShortenRequest *request = &r->entry->request;
+    read_labels(r);
+    read_options(r);
+    request->external_id = arena_cstr(r->memory, exact_value_of(r, COLUMN_EXTERNAL_ID));
+    request->owner = arena_cstr(r->memory, exact_value_of(r, COLUMN_OWNER));
+    request->created_at = read_time(r, COLUMN_CREATED_AT);
+    if (!value_read_count(value_of(r, COLUMN_CLICKS), &request->clicks)) {
+        refuse_cell(r, COLUMN_CLICKS, "a whole number");
+    }
+    if (!request->expires_at && r->rules->has_default_ttl) {
+        request->ttl_case = SEGUE__V1__SHORTEN_REQUEST__TTL_TTL_SECONDS;
+    }
+    str url = value_of(r, COLUMN_URL);
+    request->url = !url.len && r->entry->deleted ? UNKNOWN_TARGET : arena_cstr(r->memory, url);
+    if (!request->url[0]) {
+        r->entry->fault = "the row has no URL";
+    }
+}
+
+static bool is_plain(const Segue__V1__ShortenRequest *request)
+{
+    return !request->title[0] && !request->n_tags && !request->starts_at && !request->expires_at &&
+           !request->ttl_case && !request->disabled && !request->forward_query &&
+           !request->redirect[0] && !request->owner[0] && !request->created_at && !request->clicks;
+}
+
+/* Names the link by all that the row says but its clicks, which a later export may have raised.
+ * Links are stored under these IDs, so the recipe must never change. */
+static char *derive_external_id(const Segue__V1__ShortenRequest *request, arena *memory)
+{
+    buf recipe = {0};
+    if (!target_normalize(str_from(request->url), STR_EMPTY, &recipe, &(status){0})) {
+        recipe.len = 0; /* The writer will refuse the row. */
+    }
+    buf_printf(&recipe, "\n%" PRId64 " %" PRId64 " %" PRId64 " %d %d %s\n",
+               answer_moment(request->created_at), answer_moment(request->starts_at),
+               answer_moment(request->expires_at), request->disabled, request->forward_query,
+               request->redirect);
+    for (size_t i = 0; i < request->n_tags; i++) {
+        buf_printf(&recipe, "%s\n", request->tags[i]);
+    }
+    buf_printf(&recipe, "\n%s", request->title);
+    sha256_digest digest = digest_sha256(buf_str(&recipe));
+
+    recipe.len = 0;
+    buf_add(&recipe, STR(DERIVED_ID_PREFIX));
+    buf_add_hex(&recipe, str_head(DIGEST_STR(digest), DERIVED_ID_BYTES));
+    char *id = arena_cstr(memory, buf_str(&recipe));
+    buf_free(&recipe);
+    return id;
+}
+
+static void name_entry(entry *made, const link_name *name, const entry_rules *rules, arena *memory)
+{
+    Segue__V1__ShortenRequest *request = &made->request;
+    request->alias = arena_cstr(memory, name->code);
+    if (name->is_broken && !made->fault) {
+        made->fault = name->code.len ? "the row has too many custom links" : "the short link has no code";
+    }
+    if (!utf8_valid(name->code) && !made->fault) {
+        made->fault = "the short link's escapes are not UTF-8";
+    }
+    if (!name->code.len && !request->external_id[0] && !is_plain(request)) {
+        request->external_id = derive_external_id(request, memory);
+    }
+    if (!rules->is_admin) {
+        request->owner = "";
+        request->created_at = NULL;
+        request->clicks = 0;
+    }
+}
+
+static str echo_cells(const sheet *s, const record *row, arena *memory)
+{
+    buf cells = {0};
+    for (size_t i = 0; i < s->header.count; i++) {
+        cell_write(&cells, cell_unguard(record_cell(row, i)), ',');
+    }
+    utf8_repair(cells.data, cells.len);
+    str copy = arena_str(memory, buf_str(&cells));
+    buf_free(&cells);
+    return copy;
+}
+
+size_t entries_of_row(const entry_rules *rules, const record *row, arena *memory,
+                      entry entries[ROW_MOST_NAMES], size_t *left_out)
+{
+    entry shared = {row->line, SEGUE__V1__SHORTEN_REQUEST__INIT,
+                    .fault = sheet_row_fault(rules->sheet, row)};
+    if (rules->echo) {
+        shared.cells = echo_cells(rules->sheet, row, memory);
+    }
+    if (shared.fault) {
+        entries[0] = shared;
+        return 1;
+    }
+    read_row(&(reading){rules, row, memory, &shared});
+
+    link_name names[ROW_MOST_NAMES];
+    size_t name_count = names_of_row(&rules->sheet->columns, row, rules->base_url, memory, names);
+    size_t count = 0;
+    for (const link_name *name = names; name < names + name_count; name++) {
+        bool is_foreign = rules->domain.len && name->domain.len && !str_equal(name->domain, rules->domain);
+        if (is_foreign || (shared.deleted && !name->code.len)) {
+            ++*left_out;
+            continue;
+        }
+        entries[count] = shared;
+        name_entry(&entries[count++], name, rules, memory);
+        /* These belong to the row, so only its first link has them. */
+        shared.request.clicks = 0;
+        shared.request.external_id = "";
+        shared.warning = NULL;
+    }
+    return count;
+}

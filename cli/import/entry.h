@@ -1,0 +1,34 @@
+/* From a row of the file to the links that it asks for. Pure. */
+#pragma once
+
+#include "import/names.h"
+#include "import/sheet.h"
+#include "segue/v1/link.pb-c.h"
+
+/* One link to make. A row with a custom link gives two. */
+typedef struct {
+    size_t line;
+    Segue__V1__ShortenRequest request;
+    bool deleted;        /* The old shortener had deleted it. */
+    const char *fault;   /* Why it cannot be made, or NULL. */
+    const char *warning; /* What was changed so that it can, or NULL. */
+    str cells;           /* With `echo`: the row as CSV, each cell followed by a comma. */
+} entry;
+
+typedef struct {
+    const sheet *sheet;
+    date_order date_order;
+    str domain; /* If not empty, links of other domains are left out. */
+    bool echo;
+
+    /* About the key and the writer. */
+    const char *owner;
+    bool is_admin;
+    bool has_default_ttl;
+    str base_url;
+} entry_rules;
+
+/* Returns how many entries it made; `left_out` grows by those of other domains. Every request is
+ * one that the writer answers with the same link when it is repeated. */
+size_t entries_of_row(const entry_rules *rules, const record *row, arena *memory,
+                      entry entries[ROW_MOST_NAMES], size_t *left_out);

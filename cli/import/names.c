@@ -1,0 +1,121 @@
+#include "import/names.h"
+
+#include "base/escape.h"
+#include "cells/values.h"
+
+static str without_scheme(str link)
+{
+    size_t at = str_find(link, STR("://"));
+    return at == STR_NOT_FOUND ? link : str_skip(link, at + strlen("://"));
+}
+
+static str without_slashes(str code)
+{
+    str_take_prefix(&code, STR("/"));
+    code.len -= str_ends_with(code, STR("/"));
+    return code;
+}
+
+str names_domain(str link, arena *memory)
+{
+    link = without_scheme(link);
+    str domain = str_head(link, str_find_char(link, '/'));
+    char *lower = arena_cstr(memory, domain);
+    for (size_t i = 0; i < domain.len; i++) {
+        lower[i] = ascii_lower(lower[i]);
+    }
+    return (str){lower, domain.len};
+}
+
+static str decode_path(str path, arena *memory)
+{
+    path = str_head(path, MIN(str_find_char(path, '?'), str_find_char(path, '#')));
+    buf decoded = {0};
+    unescape_percent(&decoded, without_slashes(path));
+    /* An escaped NUL would cut the code short; left as it is, it is refused. */
+    bool holds_nul = str_find_char(buf_str(&decoded), '\0') != STR_NOT_FOUND;
+    str code = arena_str(memory, holds_nul ? path : buf_str(&decoded));
+    buf_free(&decoded);
+    return code;
+}
+
+static link_name name_of_link(str link, str base_url, str usual_domain, arena *memory)
+{
+    str rest = without_scheme(link);
+    size_t slash = str_find_char(rest, '/');
+    bool is_bare_code = slash == 0 || (slash == STR_NOT_FOUND && rest.len == link.len &&
+                                       str_find_char(rest, '.') == STR_NOT_FOUND);
+    link_name name = {.domain = is_bare_code ? usual_domain : names_domain(link, memory)};
+    if (!is_bare_code && !(base_url.len && str_take_prefix(&rest, without_scheme(base_url)))) {
+        rest = str_skip(rest, slash);
+    }
+    name.code = decode_path(rest, memory);
+    name.is_broken = !name.code.len;
+    return name;
+}
+
+static link_name first_name(const columns *layout, const record *row, str base_url, arena *memory)
+{
+    link_name name = {names_domain(columns_value(layout, row, COLUMN_DOMAIN), memory)};
+    if (!name.domain.len && columns_have(layout, COLUMN_DOMAIN)) {
+        name.domain = STR(DEFAULT_DOMAIN);
+    }
+    str link = columns_value(layout, row, COLUMN_SHORT_LINK);
+    if (!value_is_blank(link)) {
+        name = name_of_link(link, base_url, name.domain, memory);
+    }
+    str code = columns_value(layout, row, COLUMN_CODE);
+    if (str_find(code, STR("://")) != STR_NOT_FOUND) {
+        return name_of_link(code, base_url, name.domain, memory);
+    }
+    /* A spreadsheet turns the code 007 into 7, and leaves the short link alone. */
+    uint64_t number = 0;
+    bool link_knows_better = name.code.len && value_read_count(name.code, &number);
+    if (code.len && !link_knows_better) {
+        name.code = without_slashes(code);
+        name.is_broken = !name.code.len;
+    }
+    return name;
+}
+
+static bool is_listed(const link_name *names, size_t count, link_name name)
+{
+    for (size_t i = 0; i < count; i++) {
+        if (str_equal(names[i].code, name.code) && str_equal(names[i].domain, name.domain)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static str take_custom_link(str *list)
+{
+    size_t len = 0;
+    while (len < list->len && !strchr(",;| \r\n", list->data[len])) {
+        len++;
+    }
+    str link = str_head(*list, len);
+    *list = str_skip(*list, len + 1);
+    return link;
+}
+
+size_t names_of_row(const columns *layout, const record *row, str base_url, arena *memory,
+                    link_name names[ROW_MOST_NAMES])
+{
+    names[0] = first_name(layout, row, base_url, memory);
+    size_t count = names[0].code.len || names[0].is_broken;
+    str custom = columns_value(layout, row, COLUMN_CUSTOM_LINK);
+    while (!value_is_blank(custom)) {
+        str link = take_custom_link(&custom);
+        link_name name = name_of_link(link, base_url, names[0].domain, memory);
+        if (!link.len || is_listed(names, count, name)) {
+            continue;
+        }
+        if (count == ROW_MOST_NAMES) {
+            names[count - 1].is_broken = true;
+            break;
+        }
+        names[count++] = name;
+    }
+    return MAX(count, 1);
+}

@@ -1,0 +1,148 @@
+#include "import/rehearsal.h"
+
+#include <stdlib.h>
+
+#include "api/answer.h"
+#include "api/request.h"
+#include "base/digest.h"
+#include "code/code.h"
+#include "text.h"
+#include "url/target.h"
+
+/* 32 MiB, touched only as it fills. Past MOST_SEEN, repeats of later rows go unnoticed. */
+#define SEEN_SLOTS ((size_t)1 << 21)
+#define MOST_SEEN (SEEN_SLOTS / 4 * 3)
+
+/* Hashes of an earlier row's name and target: the rows themselves would not fit. */
+typedef struct {
+    uint64_t name, url;
+} seen_link;
+
+typedef struct {
+    api *client;
+    const entry_rules *rules;
+    str schemes;
+    seen_link *seen;
+    size_t seen_count;
+    buf url;      /* The current entry's, normalised. */
+    arena memory; /* The current row's. */
+} rehearsal;
+
+static seen_link *seen_slot(const rehearsal *r, uint64_t name)
+{
+    size_t slot = name % SEEN_SLOTS;
+    while (r->seen[slot].name && r->seen[slot].name != name) {
+        slot = (slot + 1) % SEEN_SLOTS;
+    }
+    return &r->seen[slot];
+}
+
+static outcome compare(bool same_url, const Segue__V1__ShortenRequest *request, status *why)
+{
+    if (same_url) {
+        return OUTCOME_EXISTING;
+    }
+    status_set(why, STATUS_ALREADY_EXISTS, "taken", "", "\"%s\" already points elsewhere",
+               request->alias[0] ? request->alias : request->external_id);
+    return OUTCOME_FAILED;
+}
+
+static outcome look_up_code(rehearsal *r, const entry *e, status *why)
+{
+    const char *code = e->request.alias;
+    const Segue__V1__Link *link = request_message(r->client, &(api_request){.path = "/links", code},
+                                                  &segue__v1__link__descriptor, &r->memory, why);
+    if (link) {
+        outcome result = compare(str_is(buf_str(&r->url), link->url), &e->request, why);
+        return e->deleted && result == OUTCOME_EXISTING ? OUTCOME_DELETED : result;
+    }
+    if (why->code != STATUS_NOT_FOUND) {
+        return OUTCOME_FAILED;
+    }
+    if (r->rules->is_admin && !e->deleted) {
+        return OUTCOME_CREATED;
+    }
+    /* Get shows neither a deleted link nor another owner's. */
+    api_request resolve = {.path = "/resolve", .query = {{"link", code}}};
+    bool is_live = request_bytes(r->client, &resolve, NULL, why);
+    bool is_deleted = strcmp(why->reason, "deleted") == 0;
+    if (is_deleted || strcmp(why->reason, "unknown_code") == 0) {
+        return !e->deleted ? OUTCOME_CREATED : is_deleted ? OUTCOME_EXISTING : OUTCOME_DELETED;
+    }
+    if (is_live || why->code == STATUS_NOT_FOUND) {
+        status_set(why, STATUS_ALREADY_EXISTS, "taken", "", "\"%s\" belongs to another owner", code);
+    }
+    return OUTCOME_FAILED;
+}
+
+static outcome look_up_unnamed(rehearsal *r, const Segue__V1__ShortenRequest *request, status *why)
+{
+    bool has_id = request->external_id[0];
+    api_request list = {.path = "/links",
+                        .query = {{"external_id", request->external_id},
+                                  {"url", has_id ? NULL : request->url},
+                                  {"owner", request->owner[0] ? request->owner : r->rules->owner},
+                                  {"limit", "1"}}};
+    const Segue__V1__ListResponse *page =
+        request_message(r->client, &list, &segue__v1__list_response__descriptor, &r->memory, why);
+    if (!page || !page->n_links) {
+        return page ? OUTCOME_CREATED : OUTCOME_FAILED;
+    }
+    return compare(str_is(buf_str(&r->url), page->links[0]->url), request, why);
+}
+
+static outcome judge(rehearsal *r, const entry *e, status *why)
+{
+    const Segue__V1__ShortenRequest *request = &e->request;
+    r->url.len = 0;
+    if (!target_normalize(str_from(request->url), r->schemes, &r->url, why) ||
+        (request->alias[0] && !code_check_alias(str_from(request->alias), r->rules->is_admin, why))) {
+        return OUTCOME_FAILED;
+    }
+    const char *name = request->alias[0]
+                           ? request->alias
+                           : text_printf(&r->memory, "%s\n%s\n%s", request->owner, request->external_id,
+                                         request->external_id[0] ? "" : buf_cstr(&r->url));
+    seen_link current = {digest_keyed(str_from(name)) | 1, digest_keyed(buf_str(&r->url))};
+    seen_link *earlier = seen_slot(r, current.name);
+    if (earlier->name) {
+        return compare(earlier->url == current.url, request, why);
+    }
+    outcome result = request->alias[0] ? look_up_code(r, e, why) : look_up_unnamed(r, request, why);
+    if (result != OUTCOME_FAILED && r->seen_count < MOST_SEEN) {
+        *earlier = current;
+        r->seen_count++;
+    }
+    return result;
+}
+
+static bool rehearse_row(rehearsal *r, const record *row, report *outcomes, status *error)
+{
+    entry entries[ROW_MOST_NAMES];
+    size_t count = entries_of_row(r->rules, row, &r->memory, entries, &outcomes->left_out);
+    for (const entry *e = entries; e < entries + count; e++) {
+        *error = (status){0};
+        outcome result = e->fault ? OUTCOME_FAILED : judge(r, e, error);
+        if (answer_may_change(error)) {
+            return false;
+        }
+        report_entry(outcomes, e, result, e->fault ? e->fault : error->message);
+    }
+    return true;
+}
+
+bool rehearsal_run(api *client, sheet *source, const entry_rules *rules, str schemes, report *outcomes,
+                   status *error)
+{
+    rehearsal r = {client, rules, schemes, xcalloc(SEEN_SLOTS, sizeof(seen_link))};
+    bool reached = true;
+    sheet_restart(source);
+    for (const record *row; reached && (row = sheet_next(source));) {
+        reached = rehearse_row(&r, row, outcomes, error);
+        arena_free(&r.memory);
+        progress_show(&outcomes->bar, "Dry run", text_file_fraction(source->file), row->line);
+    }
+    buf_free(&r.url);
+    free(r.seen);
+    return reached;
+}

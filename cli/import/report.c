@@ -1,0 +1,85 @@
+#include "import/report.h"
+
+#include <errno.h>
+
+#include "cells/cell.h"
+#include "cells/values.h"
+#include "terminal.h"
+
+static void write_row(report *r)
+{
+    fwrite(r->row.data, 1, r->row.len, r->output);
+    r->row.len = 0;
+}
+
+bool report_open_output(report *r, const char *path, const sheet *s, status *error)
+{
+    if (text_file_is_at(s->file, path)) {
+        return status_invalid(error, "bad_output", "", "--output would overwrite the file to import");
+    }
+    r->output = strcmp(path, "-") == 0 ? stdout : fopen(path, "we");
+    if (!r->output) {
+        return status_fail(error, STATUS_FAILED_PRECONDITION, "bad_output", "%s: cannot write %s",
+                           strerror(errno), path);
+    }
+    bool name_is_taken = false;
+    for (size_t i = 0; i < s->header.count; i++) {
+        name_is_taken |= value_is_among(s->header.cells[i], "short_url");
+        cell_write(&r->row, s->header.cells[i], ',');
+    }
+    buf_printf(&r->row, "%s,error\n", name_is_taken ? "new_short_url" : "short_url");
+    write_row(r);
+    return true;
+}
+
+void report_entry(report *r, const entry *e, outcome result, const char *detail)
+{
+    r->counts[result]++;
+    bool failed = result == OUTCOME_FAILED;
+    if (failed || e->warning) {
+        progress_clear(&r->bar);
+        terminal_line(stderr, "line %zu: %s%s", e->line, failed ? "" : "warning: ",
+                      failed ? detail : e->warning);
+    }
+    if (r->output) {
+        buf_add(&r->row, e->cells);
+        cell_write(&r->row, str_from(failed ? "" : detail), ',');
+        cell_write(&r->row, str_from(failed ? detail : ""), '\n');
+        write_row(r);
+    }
+}
+
+void report_summary(const report *r, bool is_dry_run, bool as_json)
+{
+    FILE *out = r->output == stdout ? stderr : stdout;
+    const size_t *counts = r->counts;
+    if (as_json) {
+        fprintf(out,
+                "{\"created\":%zu,\"existing\":%zu,\"deleted\":%zu,\"left_out\":%zu,\"failed\":%zu,"
+                "\"dry_run\":%s}\n",
+                counts[OUTCOME_CREATED], counts[OUTCOME_EXISTING], counts[OUTCOME_DELETED],
+                r->left_out, counts[OUTCOME_FAILED], is_dry_run ? "true" : "false");
+        return;
+    }
+    fprintf(out, "%s%zu %s, %zu already there", is_dry_run ? "Dry run: " : "",
+            counts[OUTCOME_CREATED], is_dry_run ? "to create" : "created", counts[OUTCOME_EXISTING]);
+    if (counts[OUTCOME_DELETED]) {
+        fprintf(out, ", %zu kept as deleted", counts[OUTCOME_DELETED]);
+    }
+    if (r->left_out) {
+        fprintf(out, ", %zu left out", r->left_out);
+    }
+    fprintf(out, ", %zu failed.\n", counts[OUTCOME_FAILED]);
+}
+
+bool report_close(report *r, status *error)
+{
+    buf_free(&r->row);
+    if (!r->output || r->output == stdout) {
+        return true;
+    }
+    bool damaged = ferror(r->output);
+    return (fclose(r->output) == 0 && !damaged) ||
+           status_fail(error, STATUS_DATA_LOSS, "bad_output", "cannot write the --output file: %s",
+                       strerror(errno));
+}

@@ -1,0 +1,199 @@
+#include "import/sheet.h"
+
+#include "cells/values.h"
+#include "url/target.h"
+
+/* How far down the header, or the first URL of a list, may be. */
+#define OPENING_ROWS 50
+#define SEPARATORS ",;\t"
+
+static bool holds(str text, const char *part)
+{
+    return str_find(text, str_from(part)) != STR_NOT_FOUND;
+}
+
+static bool row_holds_url(const record *row)
+{
+    for (size_t i = 0; i < row->count; i++) {
+        if (holds(row->cells[i], "://") && !str_starts_with(row->cells[i], STR("#"))) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static void adopt_header(sheet *s, const record *header, const columns *layout, char separator)
+{
+    s->columns = *layout;
+    s->header = *header;
+    for (size_t i = 0; i < header->count; i++) {
+        s->header.cells[i] = arena_str(&s->memory, header->cells[i]);
+    }
+    s->separator = header->count > 1 ? separator : WHOLE_LINES;
+    s->first_line = header->line + 1;
+}
+
+/* The header is the row with the most known names: a title above it may have one too. */
+static void look_for_header(sheet *s, char separator, const char *url_column)
+{
+    record_reader_restart(s->reader, separator, 1);
+    bool below_a_url = false;
+    const record *row = NULL;
+    for (size_t i = 0; i < OPENING_ROWS && (row = record_reader_next(s->reader)); i++) {
+        if (row->fault || row_holds_url(row)) {
+            below_a_url = true;
+            continue;
+        }
+        columns layout = columns_of_header(row, url_column);
+        bool is_better = layout.known > s->columns.known ||
+                         (layout.known == s->columns.known && row->count > s->header.count);
+        if (columns_have(&layout, COLUMN_URL) && is_better && (layout.known > 1 || !below_a_url)) {
+            adopt_header(s, row, &layout, separator);
+        }
+    }
+}
+
+static bool is_url(str line)
+{
+    /* With any scheme allowed, "Exported: today" would pass for one. */
+    str schemes = holds(line, " ") ? STR("http,https") : STR_EMPTY;
+    buf normalized = {0};
+    bool parsed = target_normalize(line, schemes, &normalized, &(status){0});
+    buf_free(&normalized);
+    return parsed;
+}
+
+static bool look_for_list(sheet *s)
+{
+    record_reader_restart(s->reader, WHOLE_LINES, 1);
+    const record *row = NULL;
+    for (size_t i = 0; i < OPENING_ROWS && (row = record_reader_next(s->reader)); i++) {
+        str line = value_trim(record_cell(row, 0));
+        bool found = is_url(line);
+        if (!s->first_line && (found || row->fault || row_holds_url(row))) {
+            s->first_line = row->line;
+        }
+        if (found) {
+            s->columns = columns_of_list();
+            s->header = (record){.cells = {STR("url")}, .count = 1};
+            return true;
+        }
+        if (!s->first_line && !s->skipped) {
+            s->skipped = arena_cstr(&s->memory, line);
+            s->skipped_line = row->line;
+        }
+    }
+    return false;
+}
+
+/* Whether what looks like a list under a title is a table under a header that we do not know. */
+static bool is_table(sheet *s, char separator)
+{
+    record_reader_restart(s->reader, separator, s->first_line - 1);
+    const record *row = record_reader_next(s->reader);
+    size_t width = row && row->line < s->first_line ? row->count : 0;
+    for (size_t i = 0; i < OPENING_ROWS && width > 1 && (row = record_reader_next(s->reader)); i++) {
+        width = row->count < width ? 0 : width;
+    }
+    return width > 1;
+}
+
+static bool find_table(sheet *s, const char *url_column, status *error)
+{
+    for (const char *separator = SEPARATORS; *separator; separator++) {
+        look_for_header(s, *separator, url_column);
+    }
+    if (s->first_line) {
+        return true;
+    }
+    if (url_column) {
+        return status_invalid(error, "no_header", "", "no header has a column \"%s\" (--url-column)",
+                              url_column);
+    }
+    bool is_list = look_for_list(s);
+    if (!s->first_line && !s->skipped) {
+        return status_invalid(error, "empty_file", "", "the file is empty");
+    }
+    for (const char *separator = SEPARATORS; is_list && s->skipped && *separator; separator++) {
+        is_list = !is_table(s, *separator);
+    }
+    return is_list ||
+           status_invalid(error, "no_header", "",
+                          "the file is neither a list of URLs nor a table with a column of targets; "
+                          "call that column \"url\" in a header, or name it with --url-column");
+}
+
+bool sheet_open(sheet *s, const sheet_source *source, status *error)
+{
+    *s = (sheet){.file = text_file_open(source->path, source->encoding, error)};
+    if (!s->file) {
+        return false;
+    }
+    s->reader = record_reader_new(s->file);
+    return text_file_check(s->file, error) && find_table(s, source->url_column, error);
+}
+
+void sheet_close(sheet *s)
+{
+    record_reader_free(s->reader);
+    text_file_free(s->file);
+    arena_free(&s->memory);
+}
+
+void sheet_restart(sheet *s)
+{
+    record_reader_restart(s->reader, s->separator, s->first_line);
+}
+
+static bool says_something(str cell)
+{
+    cell = value_trim(cell);
+    for (size_t i = 0; i < cell.len; i++) {
+        if (ascii_is_letter(cell.data[i]) || ascii_is_digit(cell.data[i]) ||
+            (uint8_t)cell.data[i] >= 0x80) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool is_filler(const sheet *s, const record *row)
+{
+    str url = columns_value(&s->columns, row, COLUMN_URL);
+    if (row->fault || (holds(url, "://") && url.data[0] != '#')) {
+        return false;
+    }
+    size_t first = 0;
+    while (first < row->count && !says_something(row->cells[first])) {
+        first++;
+    }
+    if (first == row->count) {
+        return true;
+    }
+    str opening = value_trim(row->cells[first]);
+    bool is_total = value_is_among(opening, "total,totals,total:,grand total,sum") &&
+                    (!url.len || str_equal(url, opening));
+    bool is_comment = str_starts_with(row->cells[0], STR("#")) &&
+                      (s->separator == WHOLE_LINES || !url.len);
+    return is_total || is_comment ||
+           str_equal_nocase(url, columns_value(&s->columns, &s->header, COLUMN_URL));
+}
+
+const record *sheet_next(sheet *s)
+{
+    const record *row = NULL;
+    while ((row = record_reader_next(s->reader)) && is_filler(s, row)) {
+    }
+    return row;
+}
+
+const char *sheet_row_fault(const sheet *s, const record *row)
+{
+    for (size_t i = s->header.count; !row->fault && i < row->count; i++) {
+        if (value_trim(row->cells[i]).len) {
+            return "the row has more cells than the header; put quotes around a cell that holds "
+                   "the separator";
+        }
+    }
+    return row->fault;
+}
