@@ -1,5 +1,6 @@
 #include "clicks/outbox.h"
 
+#include <malloc.h>
 #include <pthread.h>
 #include <stdlib.h>
 
@@ -75,29 +76,42 @@ size_t click_outbox_size(click_outbox *outbox)
     return size;
 }
 
-/* Puts back the sum of as many of `batches` as one tally holds. */
+static size_t size_of(const click_batch_list *batches)
+{
+    size_t size = 0;
+    for (const click_batch *batch = STAILQ_FIRST(batches); batch;
+         batch = STAILQ_NEXT(batch, link)) {
+        size += click_batch_size(batch);
+    }
+    return size;
+}
+
+/* Puts back as many of `batches` as one tally holds: as their sum, unless that is no smaller. */
 static void compact_some(click_outbox *outbox, click_batch_list *batches)
 {
+    click_batch_list originals = STAILQ_HEAD_INITIALIZER(originals);
+    click_batch_list packed = STAILQ_HEAD_INITIALIZER(packed);
     click_tally tally = {0};
-    size_t freed = 0;
     while (!STAILQ_EMPTY(batches) && tally.sums.count < TALLY_MAX_SUMS &&
            click_tally_size(&tally) < TALLY_MAX_MEMORY) {
         click_batch *batch = click_batch_list_take(batches);
         CHECK(click_tally_add(&tally, batch->body));
-        freed += click_batch_size(batch);
-        free(batch);
+        STAILQ_INSERT_TAIL(&originals, batch, link);
     }
-    click_batch_list packed = STAILQ_HEAD_INITIALIZER(packed);
     click_tally_pack(&tally, SIZE_MAX, &packed);
     click_tally_free(&tally);
 
+    size_t before = size_of(&originals);
+    size_t after = MIN(before, size_of(&packed));
+    click_batch_list *kept = after < before ? &packed : &originals;
     pthread_mutex_lock(&outbox->lock);
-    outbox->size -= freed;
-    for (click_batch *batch; (batch = click_batch_list_take(&packed));) {
-        STAILQ_INSERT_TAIL(&outbox->batches, batch, link);
-        outbox->size += click_batch_size(batch);
-    }
+    STAILQ_CONCAT(&outbox->batches, kept);
+    outbox->size -= before - after;
     pthread_mutex_unlock(&outbox->lock);
+    click_batch_list_free(&originals);
+    click_batch_list_free(&packed);
+    /* The originals came from other threads' heaps, which would otherwise keep the room. */
+    malloc_trim(0);
 }
 
 void click_outbox_compact(click_outbox *outbox)

@@ -6,15 +6,18 @@
 #define BUDGET (256 * KIB)
 #define BATCH_CLICKS 1000
 
-/* Puts a batch of clicks on the codes from `first` up. */
-static bool put_clicks(click_outbox *outbox, uint64_t first)
+/* Puts a batch of clicks on codes of that series. Sorted by code, the series interleave. */
+static bool put_clicks(click_outbox *outbox, uint64_t series)
 {
     click_builder builder = {0};
     buf code = {0};
     for (uint64_t i = 0; i < BATCH_CLICKS; i++) {
         code.len = 0;
-        buf_add_u64(&code, first + i);
-        click_builder_add(&builder, &(click){.code = buf_str(&code), .at = DAY, .count = 1});
+        buf_add_u64(&code, i);
+        buf_add_char(&code, '-');
+        buf_add_u64(&code, series);
+        int64_t at = DAY + (int64_t)series * SECOND;
+        click_builder_add(&builder, &(click){.code = buf_str(&code), .at = at, .count = 1});
     }
     click_batch *batch = click_builder_finish(&builder);
     bool accepted = click_outbox_put(outbox, batch);
@@ -42,8 +45,9 @@ TEST(a_full_outbox_refuses_until_something_is_taken)
     uint64_t accepted = 0;
     while (put_clicks(outbox, accepted)) {
         accepted += BATCH_CLICKS;
+        size_t before = click_outbox_size(outbox);
         click_outbox_compact(outbox);
-        assert_in_range(click_outbox_size(outbox), 1, BUDGET);
+        assert_in_range(click_outbox_size(outbox), 1, MIN(before, BUDGET));
     }
     click_batch_list taken = STAILQ_HEAD_INITIALIZER(taken);
     click_outbox_take(outbox, BUDGET, &taken);
