@@ -17,7 +17,7 @@ static bool read_not_found_url(redirect_node *self, status *error)
 
 bool redirect_node_init(redirect_node *self, const settings *config, status *error)
 {
-    *self = (node){.settings = config};
+    *self = (redirect_node){.settings = config};
     self->threads = config->threads ? (size_t)config->threads : cpus_available("");
     if (!base_url_parse(&self->base, config->base_url, error) || !read_not_found_url(self, error)) {
         return false;
