@@ -1,0 +1,1 @@
+"""Segue's benchmarks: `make bench`, or `PYTHONPATH=tests python3 -m bench --help`."""

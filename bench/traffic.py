@@ -1,0 +1,52 @@
+"""Runs segue-load, which fails on the first wrong answer, and reads the CPU that servers spend."""
+
+import json
+import os
+import subprocess
+import time
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Sequence
+
+from harness import BUILD_DIR
+
+_CPUS = sorted(os.sched_getaffinity(0))
+# Command prefixes that keep a measured server and its load off each other's CPU.
+ON_SERVER_CPU = ["taskset", "-c", str(_CPUS[0])]
+ON_LOAD_CPU = ["taskset", "-c", str(_CPUS[-1])]
+
+
+@dataclass(frozen=True)
+class Traffic:
+    requests: int
+    seconds: float
+    p50: float
+    p99: float
+
+
+def cpu_seconds(pid: int) -> float:
+    """User and system time of all its threads, those that have ended too."""
+    return time.clock_gettime((~pid << 3) | 2)  # The ID that clock_getcpuclockid(3) gives.
+
+
+def _load(prefix: Sequence[str], *arguments: object) -> Traffic:
+    command = [*prefix, str(BUILD_DIR / "bench" / "segue-load"), *map(str, arguments)]
+    return Traffic(**json.loads(subprocess.check_output(command)))
+
+
+def visit(
+    port: int,
+    links: Path,
+    seconds: float,
+    order: str = "uniform",
+    connections: int = 64,
+    reconnect: bool = False,
+) -> Traffic:
+    """`links` has a line "PATH TARGET" for each link. `order` is uniform, zipf or once."""
+    mode = "close" if reconnect else "keep"
+    return _load(ON_LOAD_CPU, port, connections, seconds, mode, "visits", links, order)
+
+
+def create(port: int, key: str, seconds: float, connections: int, batch: int = 0) -> Traffic:
+    """New plain URLs: one a request, or `batch` of them through the batch route."""
+    return _load([], port, connections, seconds, "keep", "creates", key, batch)
