@@ -71,7 +71,7 @@ db_config *db_config_new(const char *url, const char *ca_file, status *error)
         db_config_free(config);
         return NULL;
     }
-    connector_init();
+    db_connector_init();
     return config;
 }
 

@@ -42,12 +42,12 @@ int64_t db_patience(const db *conn);
 /* ---- session.c ---- */
 
 /* Leaves a session on a usable host that has passed the check, or else a failure. */
-bool session_ensure(db *conn);
+bool db_session_ensure(db *conn);
 /* Repeats the check. It is a db_operation, with no use for its context. */
-void session_check(db *conn, void *context);
+void db_session_check(db *conn, void *context);
 /* Makes every connection try the other hosts before this session's. */
-void session_avoid_host(const db *conn);
-void session_close(db *conn);
+void db_session_avoid_host(const db *conn);
+void db_session_close(db *conn);
 
 /* ---- db.c ---- */
 

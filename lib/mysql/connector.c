@@ -8,7 +8,7 @@ static void init_library(void)
     CHECK(mysql_library_init(0, NULL, NULL) == 0);
 }
 
-void connector_init(void)
+void db_connector_init(void)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, init_library);
@@ -24,7 +24,7 @@ static void set_tls_mode(MYSQL *handle, const db_config *config)
                   &(my_bool){config->tls == DB_TLS_VERIFY});
 }
 
-int connector_socket(MYSQL *handle)
+int db_connector_socket(MYSQL *handle)
 {
     return mysql_get_socket(handle);
 }
@@ -46,14 +46,14 @@ static void set_tls_mode(MYSQL *handle, const db_config *config)
     mysql_options(handle, MYSQL_OPT_GET_SERVER_PUBLIC_KEY, &(bool){true});
 }
 
-int connector_socket(MYSQL *handle)
+int db_connector_socket(MYSQL *handle)
 {
     return handle->net.fd;
 }
 
 #endif
 
-MYSQL *connector_new(const db_config *config, unsigned connect_timeout, unsigned timeout)
+MYSQL *db_connector_new(const db_config *config, unsigned connect_timeout, unsigned timeout)
 {
     MYSQL *handle = mysql_init(NULL);
     CHECK(handle != NULL);

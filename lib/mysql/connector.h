@@ -7,10 +7,10 @@
 #include "mysql/config.h"
 
 /* Before the first connection. Safe to repeat. */
-void connector_init(void);
+void db_connector_init(void);
 
 /* A handle with the URL's options, ready for mysql_real_connect. Times are in seconds; 0 is no
  * bound. */
-MYSQL *connector_new(const db_config *config, unsigned connect_timeout, unsigned timeout);
+MYSQL *db_connector_new(const db_config *config, unsigned connect_timeout, unsigned timeout);
 
-int connector_socket(MYSQL *handle);
+int db_connector_socket(MYSQL *handle);

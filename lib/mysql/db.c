@@ -18,7 +18,7 @@ db *db_new(const db_config *config, int64_t timeout, db_check_fn *check)
 void db_free(db *conn)
 {
     if (conn) {
-        session_close(conn);
+        db_session_close(conn);
         buf_free(&conn->sql);
         free(conn);
     }
@@ -34,7 +34,7 @@ static void tidy_up(db *conn)
         db_rollback(conn);
     }
     if (db_failed(conn)) {
-        session_close(conn);
+        db_session_close(conn);
     }
     conn->failure = outcome;
 }
@@ -42,7 +42,7 @@ static void tidy_up(db *conn)
 attempt_outcome db_attempt(db *conn, db_operation *operation, void *context)
 {
     db_clear_failure(conn);
-    if (!session_ensure(conn)) {
+    if (!db_session_ensure(conn)) {
         return ATTEMPT_NO_SERVER;
     }
     operation(conn, context);

@@ -48,7 +48,7 @@ static const struct {
     {12700, 12799, FAILURE_CONNECTION}, /* Spider has lost a shard. */
 };
 
-failure_kind failure_of_statement(unsigned number)
+failure_kind db_failure_of_statement(unsigned number)
 {
     for (size_t i = 0; i < COUNT_OF(passing_failures); i++) {
         if (number >= passing_failures[i].first && number <= passing_failures[i].last) {
@@ -58,7 +58,7 @@ failure_kind failure_of_statement(unsigned number)
     return FAILURE_PERMANENT;
 }
 
-failure_kind failure_of_connecting(unsigned number, const char *message)
+failure_kind db_failure_of_connecting(unsigned number, const char *message)
 {
     switch (number) {
     case DATABASE_DENIED:
@@ -75,7 +75,7 @@ failure_kind failure_of_connecting(unsigned number, const char *message)
     }
 }
 
-unsigned failure_number(db_expected_failure expected)
+unsigned db_failure_number(db_expected_failure expected)
 {
     static const unsigned numbers[] = {
         [DB_DUPLICATE_KEY] = DUPLICATE_KEY,

@@ -10,9 +10,9 @@ typedef enum {
     FAILURE_CONNECTION, /* Try again on a new one. */
 } failure_kind;
 
-failure_kind failure_of_statement(unsigned number);
+failure_kind db_failure_of_statement(unsigned number);
 
 /* A refused login or certificate is permanent; any other failure to connect may pass. */
-failure_kind failure_of_connecting(unsigned number, const char *message);
+failure_kind db_failure_of_connecting(unsigned number, const char *message);
 
-unsigned failure_number(db_expected_failure expected);
+unsigned db_failure_number(db_expected_failure expected);

@@ -150,11 +150,11 @@ static void probe(db_pool *pool, db *conn, int64_t now)
     pthread_mutex_unlock(&pool->lock);
 
     conn->cutoff = now + PROBE_CUTOFF;
-    attempt_outcome outcome = db_attempt(conn, session_check, NULL);
+    attempt_outcome outcome = db_attempt(conn, db_session_check, NULL);
     if (outcome == ATTEMPT_FAILED) {
         /* Only a new session tells a lost server from a lost connection. */
-        session_close(conn);
-        outcome = db_attempt(conn, session_check, NULL);
+        db_session_close(conn);
+        outcome = db_attempt(conn, db_session_check, NULL);
     }
 
     pthread_mutex_lock(&pool->lock);

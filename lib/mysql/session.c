@@ -21,14 +21,14 @@ static bool has_other_hosts(const db *conn)
     return conn->config->url.host_count > 1;
 }
 
-void session_close(db *conn)
+void db_session_close(db *conn)
 {
     db_clear_result(conn);
     mysql_close(conn->handle);
     conn->handle = NULL;
 }
 
-void session_avoid_host(const db *conn)
+void db_session_avoid_host(const db *conn)
 {
     size_t host = conn->host;
     atomic_compare_exchange_strong(conn->config->preferred_host, &host,
@@ -43,11 +43,11 @@ static bool log_in(db *conn)
     if (has_other_hosts(conn)) {
         patience = MIN(patience, FAILOVER_CONNECT_TIMEOUT);
     }
-    conn->handle = connector_new(config, whole_seconds(patience), whole_seconds(conn->timeout));
+    conn->handle = db_connector_new(config, whole_seconds(patience), whole_seconds(conn->timeout));
     if (!mysql_real_connect(conn->handle, address->host, config->url.user, config->url.password,
                             config->database, address->port, NULL, CLIENT_FOUND_ROWS)) {
         const char *cause = mysql_error(conn->handle);
-        return db_fail(conn, failure_of_connecting(mysql_errno(conn->handle), cause), cause);
+        return db_fail(conn, db_failure_of_connecting(mysql_errno(conn->handle), cause), cause);
     }
     if (config->tls != DB_TLS_OFF && !mysql_get_ssl_cipher(conn->handle)) {
         return db_fail(conn, FAILURE_PERMANENT,
@@ -132,8 +132,8 @@ static bool open_any_host(db *conn)
         buf_printf(&causes, "%s%s: %s", tried ? "; " : "", url->hosts[conn->host].text,
                    db_cause(conn));
         kind = conn->failure == FAILURE_PERMANENT ? kind : FAILURE_CONNECTION;
-        session_close(conn);
-        session_avoid_host(conn);
+        db_session_close(conn);
+        db_session_avoid_host(conn);
         if (is_past_cutoff(conn)) {
             break;
         }
@@ -148,7 +148,7 @@ static bool open_any_host(db *conn)
     return conn->handle != NULL;
 }
 
-void session_check(db *conn, UNUSED void *context)
+void db_session_check(db *conn, UNUSED void *context)
 {
     status refusal = {0};
     if (!conn->check) {
@@ -162,20 +162,20 @@ void session_check(db *conn, UNUSED void *context)
     }
 }
 
-bool session_ensure(db *conn)
+bool db_session_ensure(db *conn)
 {
     if (conn->handle && has_other_hosts(conn) &&
         clock_steady() - conn->vetted_at > VETTING_INTERVAL && !vet_host(conn)) {
-        session_close(conn);
+        db_session_close(conn);
     }
     if (conn->handle) {
         return true;
     }
     if (open_any_host(conn)) {
-        session_check(conn, NULL);
+        db_session_check(conn, NULL);
     }
     if (db_failed(conn)) {
-        session_close(conn);
+        db_session_close(conn);
     }
     return conn->handle != NULL;
 }

@@ -58,7 +58,7 @@ int64_t db_patience(const db *conn)
 static bool fail_as_server_says(db *conn)
 {
     unsigned number = mysql_errno(conn->handle);
-    db_fail(conn, failure_of_statement(number), mysql_error(conn->handle));
+    db_fail(conn, db_failure_of_statement(number), mysql_error(conn->handle));
     conn->error_number = number;
     return false;
 }
@@ -67,7 +67,7 @@ static bool fail_as_server_says(db *conn)
 static bool await_answer(db *conn)
 {
     int64_t patience = db_patience(conn);
-    struct pollfd answer = {.fd = connector_socket(conn->handle), .events = POLLIN};
+    struct pollfd answer = {.fd = db_connector_socket(conn->handle), .events = POLLIN};
     int ready;
     do {
         ready = poll(&answer, 1, patience ? (int)(patience / MILLISECOND) : -1);
@@ -78,7 +78,7 @@ static bool await_answer(db *conn)
     /* So that closing does not wait for the server too. */
     shutdown(answer.fd, SHUT_RDWR);
     if (patience == conn->timeout) {
-        session_avoid_host(conn);
+        db_session_avoid_host(conn);
     }
     return db_fail(conn, FAILURE_CONNECTION, "no answer in time");
 }
@@ -140,7 +140,7 @@ void db_rollback(db *conn)
 
 bool db_recover(db *conn, db_expected_failure expected)
 {
-    if (conn->error_number != failure_number(expected)) {
+    if (conn->error_number != db_failure_number(expected)) {
         return false;
     }
     db_clear_failure(conn);

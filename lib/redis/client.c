@@ -4,9 +4,9 @@
 #include "runtime/health.h"
 
 static const redis_router *const routers[] = {
-    [REDIS_SINGLE] = &single_router,
-    [REDIS_SENTINEL] = &sentinel_router,
-    [REDIS_CLUSTER] = &cluster_router,
+    [REDIS_SINGLE] = &redis_single_router,
+    [REDIS_SENTINEL] = &redis_sentinel_router,
+    [REDIS_CLUSTER] = &redis_cluster_router,
 };
 
 redis_client *redis_client_new(event_loop *loop, const redis_client_config *config)
@@ -18,7 +18,7 @@ redis_client *redis_client_new(event_loop *loop, const redis_client_config *conf
     return client;
 }
 
-void client_report(redis_client *client, bool is_up, const char *cause)
+void redis_client_report(redis_client *client, bool is_up, const char *cause)
 {
     client->is_starting = false;
     if (client->reports_health && !client->is_closing) {

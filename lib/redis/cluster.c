@@ -66,17 +66,18 @@ static void pause_command(cluster_command *command)
 static bool send_to(cluster_command *command, redis_node *node)
 {
     command->sent_to = node;
-    return node && (!command->importer || node_send(node, &STR("ASKING"), 1, NULL, NULL)) &&
-           node_send_formatted(node, (str){command->bytes, command->len}, on_node_reply, command);
+    return node && (!command->importer || redis_node_send(node, &STR("ASKING"), 1, NULL, NULL)) &&
+           redis_node_send_formatted(node, (str){command->bytes, command->len}, on_node_reply,
+                                     command);
 }
 
 static void resend(cluster_command *command)
 {
     cluster_map *slots = command->owner->slots;
-    redis_node *node = command->importer ? cluster_map_node(slots, command->importer)
-                                         : cluster_map_owner(slots, command->slot);
+    redis_node *node = command->importer ? redis_cluster_map_node(slots, command->importer)
+                                         : redis_cluster_map_owner(slots, command->slot);
     bool has_time = clock_steady() < command->deadline;
-    if (has_time && node && node_get_state(node) == NODE_STARTING) {
+    if (has_time && node && redis_node_get_state(node) == NODE_STARTING) {
         pause_command(command);
     } else if (!has_time || !send_to(command, node)) {
         finish(command, NULL);
@@ -90,16 +91,17 @@ static bool read_redirection(const cluster_command *command, str text, net_addre
     size_t colon = str_find_last_char(target, ':');
     uint64_t port;
     return colon != STR_NOT_FOUND && str_to_u64(str_skip(target, colon + 1), &port) &&
-           cluster_address(str_head(target, colon), port, node_address(command->sent_to), address);
+           redis_cluster_address(str_head(target, colon), port,
+                                 redis_node_address(command->sent_to), address);
 }
 
 static void on_node_reply(const redisReply *reply, void *context)
 {
     cluster_command *command = context;
     cluster_client *self = command->owner;
-    bool has_moved = reply_is_error(reply, "MOVED");
-    bool is_redirected = has_moved || reply_is_error(reply, "ASK");
-    if (!is_redirected && !reply_is_error(reply, "TRYAGAIN")) {
+    bool has_moved = redis_reply_is_error(reply, "MOVED");
+    bool is_redirected = has_moved || redis_reply_is_error(reply, "ASK");
+    if (!is_redirected && !redis_reply_is_error(reply, "TRYAGAIN")) {
         finish(command, reply);
         return;
     }
@@ -111,10 +113,10 @@ static void on_node_reply(const redisReply *reply, void *context)
     if (!is_redirected) {
         pause_command(command);
     } else if (++command->hops > MAX_HOPS ||
-               !read_redirection(command, reply_text(reply), &address)) {
+               !read_redirection(command, redis_reply_text(reply), &address)) {
         finish(command, NULL);
     } else if (has_moved) {
-        cluster_map_move(self->slots, command->slot, &address);
+        redis_cluster_map_move(self->slots, command->slot, &address);
         resend(command);
     } else {
         command->importer = NEW(net_address);
@@ -147,14 +149,14 @@ static bool cluster_send(redis_client *client, str key, const str *arguments, si
         return false;
     }
     self->scratch.len = 0;
-    command_format(&self->scratch, arguments, count);
+    redis_command_format(&self->scratch, arguments, count);
     size_t size = sizeof(cluster_command) + self->scratch.len;
     cluster_command *command = xmalloc(size);
-    *command =
-        (cluster_command){self, on_reply, context, slot_of_key(key), .len = self->scratch.len};
+    *command = (cluster_command){self, on_reply, context, redis_slot_of_key(key),
+                                 .len = self->scratch.len};
     memcpy(command->bytes, self->scratch.data, command->len);
     self->kept_bytes += size;
-    if (!send_to(command, cluster_map_owner(self->slots, command->slot))) {
+    if (!send_to(command, redis_cluster_map_owner(self->slots, command->slot))) {
         command_free(command);
         return false;
     }
@@ -164,7 +166,7 @@ static bool cluster_send(redis_client *client, str key, const str *arguments, si
 static redis_client *cluster_create(event_loop *loop, const redis_client_config *config)
 {
     cluster_client *self = NEW(cluster_client);
-    self->slots = cluster_map_new(loop, config, &self->client);
+    self->slots = redis_cluster_map_new(loop, config, &self->client);
     self->timeout = config->timeout;
     self->resume = timer_new(loop, on_resume, self);
     STAILQ_INIT(&self->paused);
@@ -175,10 +177,10 @@ static void cluster_release(redis_client *client)
 {
     cluster_client *self = CONTAINER_OF(client, cluster_client, client);
     on_resume(self);
-    cluster_map_free(self->slots);
+    redis_cluster_map_free(self->slots);
     timer_free(self->resume);
     buf_free(&self->scratch);
     free(self);
 }
 
-const redis_router cluster_router = {cluster_create, cluster_send, cluster_release};
+const redis_router redis_cluster_router = {cluster_create, cluster_send, cluster_release};

@@ -27,36 +27,37 @@ struct cluster_map {
     bool is_suspect;
 };
 
-bool cluster_address(str host, uint64_t port, const net_address *speaker, net_address *address)
+bool redis_cluster_address(str host, uint64_t port, const net_address *speaker,
+                           net_address *address)
 {
     return address_make(host.len ? host : str_from(speaker->host), port, address);
 }
 
-redis_node *cluster_map_owner(const cluster_map *slots, size_t slot)
+redis_node *redis_cluster_map_owner(const cluster_map *slots, size_t slot)
 {
     return slots->owners[slot];
 }
 
-redis_node *cluster_map_node(cluster_map *slots, const net_address *address)
+redis_node *redis_cluster_map_node(cluster_map *slots, const net_address *address)
 {
     size_t i = 0;
     while (i < slots->member_count &&
-           !address_equal(node_address(slots->members[i].node), address)) {
+           !address_equal(redis_node_address(slots->members[i].node), address)) {
         i++;
     }
     if (i == MAX_NODES) {
         return NULL;
     }
     if (i == slots->member_count) {
-        slots->members[slots->member_count++].node = node_new(&slots->options, address);
+        slots->members[slots->member_count++].node = redis_node_new(&slots->options, address);
     }
     slots->members[i].named_at = clock_steady();
     return slots->members[i].node;
 }
 
-void cluster_map_move(cluster_map *slots, size_t slot, const net_address *owner)
+void redis_cluster_map_move(cluster_map *slots, size_t slot, const net_address *owner)
 {
-    slots->owners[slot] = cluster_map_node(slots, owner);
+    slots->owners[slot] = redis_cluster_map_node(slots, owner);
     slots->is_suspect = true;
 }
 
@@ -69,34 +70,36 @@ static void report_health(cluster_map *slots)
         if (slot > 0 && owner == slots->owners[slot - 1]) {
             continue;
         }
-        if (!owner || node_get_state(owner) == NODE_DOWN) {
+        if (!owner || redis_node_get_state(owner) == NODE_DOWN) {
             slots->is_suspect = true;
-            client_report(slots->client, false,
-                          owner ? node_problem(owner) : "some of the cluster's slots have no node");
+            redis_client_report(slots->client, false,
+                                owner ? redis_node_problem(owner)
+                                      : "some of the cluster's slots have no node");
             return;
         }
-        is_settled &= node_get_state(owner) == NODE_READY;
+        is_settled &= redis_node_get_state(owner) == NODE_READY;
     }
     if (is_settled) {
-        client_report(slots->client, true, "");
+        redis_client_report(slots->client, true, "");
     }
 }
 
 static uint64_t integer_at(const redisReply *array, size_t index)
 {
-    const redisReply *item = reply_element(array, index);
+    const redisReply *item = redis_reply_element(array, index);
     return item && item->type == REDIS_REPLY_INTEGER ? (uint64_t)item->integer : UINT64_MAX;
 }
 
 /* A range is [first slot, last slot, [host, port, ...], replicas...]. */
 static void assign_range(cluster_map *slots, const redisReply *range, const net_address *speaker)
 {
-    const redisReply *primary = reply_element(range, 2);
+    const redisReply *primary = redis_reply_element(range, 2);
     uint64_t last = integer_at(range, 1);
     net_address address;
-    if (last < SLOT_COUNT && cluster_address(reply_text(reply_element(primary, 0)),
-                                             integer_at(primary, 1), speaker, &address)) {
-        redis_node *owner = cluster_map_node(slots, &address);
+    if (last < SLOT_COUNT &&
+        redis_cluster_address(redis_reply_text(redis_reply_element(primary, 0)),
+                              integer_at(primary, 1), speaker, &address)) {
+        redis_node *owner = redis_cluster_map_node(slots, &address);
         for (uint64_t slot = integer_at(range, 0); slot <= last; slot++) {
             slots->owners[slot] = owner;
         }
@@ -108,10 +111,10 @@ static void on_slots(const redisReply *reply, void *context)
     cluster_map *slots = context;
     const redis_node *speaker = slots->asked;
     slots->asked = NULL;
-    if (!reply_element(reply, 0)) {
+    if (!redis_reply_element(reply, 0)) {
         if (reply && !slots->refreshed_at) {
-            client_report(slots->client, false,
-                          reply->str ? reply->str : "the cluster has assigned no slots");
+            redis_client_report(slots->client, false,
+                                reply->str ? reply->str : "the cluster has assigned no slots");
         }
         return;
     }
@@ -119,7 +122,7 @@ static void on_slots(const redisReply *reply, void *context)
     slots->is_suspect = false;
     memset(slots->owners, 0, sizeof slots->owners);
     for (size_t i = 0; i < reply->elements; i++) {
-        assign_range(slots, reply->element[i], node_address(speaker));
+        assign_range(slots, reply->element[i], redis_node_address(speaker));
     }
     report_health(slots);
 }
@@ -129,7 +132,7 @@ static void ask(cluster_map *slots)
     str question[] = {STR("CLUSTER"), STR("SLOTS")};
     for (size_t i = 0; i < slots->member_count && !slots->asked; i++) {
         redis_node *node = slots->members[slots->turn++ % slots->member_count].node;
-        if (node_send(node, question, COUNT_OF(question), on_slots, slots)) {
+        if (redis_node_send(node, question, COUNT_OF(question), on_slots, slots)) {
             slots->asked = node;
         }
     }
@@ -142,7 +145,7 @@ static void drop_former_members(cluster_map *slots)
         member former = slots->members[i];
         if (former.named_at < slots->refreshed_at - REFRESH_INTERVAL) {
             slots->members[i] = slots->members[--slots->member_count];
-            node_free(former.node);
+            redis_node_free(former.node);
         }
     }
 }
@@ -165,16 +168,16 @@ static void on_node_change(redis_node *node, void *context)
     }
     size_t down = 0;
     for (size_t i = 0; i < slots->member_count; i++) {
-        down += node_get_state(slots->members[i].node) == NODE_DOWN;
+        down += redis_node_get_state(slots->members[i].node) == NODE_DOWN;
     }
     if (down == slots->member_count) {
-        client_report(slots->client, false, node_problem(node));
+        redis_client_report(slots->client, false, redis_node_problem(node));
     }
     ask(slots);
 }
 
-cluster_map *cluster_map_new(event_loop *loop, const redis_client_config *config,
-                             redis_client *client)
+cluster_map *redis_cluster_map_new(event_loop *loop, const redis_client_config *config,
+                                   redis_client *client)
 {
     cluster_map *slots = NEW(cluster_map);
     slots->client = client;
@@ -184,17 +187,17 @@ cluster_map *cluster_map_new(event_loop *loop, const redis_client_config *config
     const server_url *url = &config->config->url;
     for (; slots->member_count < url->host_count; slots->member_count++) {
         slots->members[slots->member_count].node =
-            node_new(&slots->options, &url->hosts[slots->member_count]);
+            redis_node_new(&slots->options, &url->hosts[slots->member_count]);
     }
     slots->poll = timer_new(loop, on_poll, slots);
     timer_repeat(slots->poll, POLL_INTERVAL);
     return slots;
 }
 
-void cluster_map_free(cluster_map *slots)
+void redis_cluster_map_free(cluster_map *slots)
 {
     for (size_t i = 0; i < slots->member_count; i++) {
-        node_free(slots->members[i].node);
+        redis_node_free(slots->members[i].node);
     }
     timer_free(slots->poll);
     free(slots);

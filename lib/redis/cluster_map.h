@@ -7,18 +7,19 @@
 typedef struct cluster_map cluster_map;
 
 /* Tells `client` of the cluster's health. */
-cluster_map *cluster_map_new(event_loop *loop, const redis_client_config *config,
-                             redis_client *client);
+cluster_map *redis_cluster_map_new(event_loop *loop, const redis_client_config *config,
+                                   redis_client *client);
 
 /* A node from these two may be used until the loop's next turn. NULL if there is none. */
-redis_node *cluster_map_owner(const cluster_map *slots, size_t slot);
+redis_node *redis_cluster_map_owner(const cluster_map *slots, size_t slot);
 /* Starts connecting if the address is new. */
-redis_node *cluster_map_node(cluster_map *slots, const net_address *address);
+redis_node *redis_cluster_map_node(cluster_map *slots, const net_address *address);
 
 /* Takes a node's word that a slot has moved, and checks the other slots soon. */
-void cluster_map_move(cluster_map *slots, size_t slot, const net_address *owner);
+void redis_cluster_map_move(cluster_map *slots, size_t slot, const net_address *owner);
 
-void cluster_map_free(cluster_map *slots);
+void redis_cluster_map_free(cluster_map *slots);
 
 /* An address as a node gives it, where no host means that of `speaker`. */
-bool cluster_address(str host, uint64_t port, const net_address *speaker, net_address *address);
+bool redis_cluster_address(str host, uint64_t port, const net_address *speaker,
+                           net_address *address);

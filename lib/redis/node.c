@@ -63,7 +63,7 @@ static void disconnect(redis_node *node)
     node->refusal = NULL;
     transport_free(node->transport);
     node->transport = NULL;
-    reply_reader_reset(&node->reader);
+    redis_reply_reader_reset(&node->reader);
     while (node->pending.count) {
         pending_answer(&node->pending, NULL);
     }
@@ -107,25 +107,25 @@ static void refuse_with(redis_node *node, const redisReply *error)
 /* Callers take an error for a miss, so this is the one place where an operator hears of it. */
 static void complain(redis_node *node, const redisReply *error)
 {
-    bool is_redirect = reply_is_error(error, "MOVED") || reply_is_error(error, "ASK") ||
-                       reply_is_error(error, "TRYAGAIN");
-    bool is_routine = reply_is_error(error, "NOSCRIPT") ||
+    bool is_redirect = redis_reply_is_error(error, "MOVED") || redis_reply_is_error(error, "ASK") ||
+                       redis_reply_is_error(error, "TRYAGAIN");
+    bool is_routine = redis_reply_is_error(error, "NOSCRIPT") ||
                       (is_redirect && node->options.config->topology == REDIS_CLUSTER);
     if (!is_routine && clock_steady() >= node->next_complaint) {
         node->next_complaint = clock_steady() + COMPLAINT_INTERVAL;
         log_warn(is_redirect ? "Redis is a cluster, which needs a redis+cluster:// URL"
                              : "Redis refused a command",
-                 LOG_TEXT("server", node->address.text), LOG_STR("reply", reply_text(error)));
+                 LOG_TEXT("server", node->address.text), LOG_STR("reply", redis_reply_text(error)));
     }
 }
 
 static void consider_error(redis_node *node, const redisReply *error)
 {
     /* A name may lead to the new primary by now. If it does not, reads go on between attempts. */
-    bool is_demoted = reply_is_error(error, "READONLY") &&
+    bool is_demoted = redis_reply_is_error(error, "READONLY") &&
                       (node->options.role == NODE_PRIMARY || is_settled(node));
-    if (is_demoted || reply_is_error(error, "LOADING") || reply_is_error(error, "MASTERDOWN") ||
-        reply_is_error(error, "NOAUTH")) {
+    if (is_demoted || redis_reply_is_error(error, "LOADING") ||
+        redis_reply_is_error(error, "MASTERDOWN") || redis_reply_is_error(error, "NOAUTH")) {
         refuse_with(node, error);
     } else {
         complain(node, error);
@@ -148,7 +148,7 @@ static const char *on_reply_read(const redisReply *reply, void *context)
 static const char *on_input(buf *input, void *context)
 {
     redis_node *node = context;
-    return reply_reader_drain(&node->reader, input, on_reply_read, node);
+    return redis_reply_reader_drain(&node->reader, input, on_reply_read, node);
 }
 
 /* ---- Greeting ---- */
@@ -159,8 +159,9 @@ static void on_logged_in(const redisReply *reply, void *context)
 {
     redis_node *node = context;
     if (reply && reply->type == REDIS_REPLY_ERROR && node->options.role != NODE_SENTINEL) {
-        bool is_unrelated = reply_is_error(reply, "DENIED") ||
-                            str_starts_with(reply_text(reply), STR("ERR max number of clients"));
+        bool is_unrelated =
+            redis_reply_is_error(reply, "DENIED") ||
+            str_starts_with(redis_reply_text(reply), STR("ERR max number of clients"));
         node->refusal = "the user name or password was refused";
         if (is_unrelated) {
             refuse_with(node, reply);
@@ -179,8 +180,8 @@ static void on_selected(const redisReply *reply, void *context)
 static void on_role(const redisReply *reply, void *context)
 {
     redis_node *node = context;
-    const redisReply *role = reply_element(reply, 0);
-    if (role && !str_is(reply_text(role), "master")) {
+    const redisReply *role = redis_reply_element(reply, 0);
+    if (role && !str_is(redis_reply_text(role), "master")) {
         node->refusal = "the server is not the primary";
     }
 }
@@ -188,7 +189,7 @@ static void on_role(const redisReply *reply, void *context)
 static void on_greeted(const redisReply *reply, void *context)
 {
     redis_node *node = context;
-    if (reply && reply->type == REDIS_REPLY_ERROR && !reply_is_error(reply, "NOPERM")) {
+    if (reply && reply->type == REDIS_REPLY_ERROR && !redis_reply_is_error(reply, "NOPERM")) {
         refuse_with(node, reply);
     } else if (reply) {
         node->state = NODE_READY;
@@ -199,7 +200,7 @@ static void on_greeted(const redisReply *reply, void *context)
 
 static void send_own(redis_node *node, redis_reply_fn *on_reply, const str *arguments, size_t count)
 {
-    command_format(expect_reply(node, on_reply, node), arguments, count);
+    redis_command_format(expect_reply(node, on_reply, node), arguments, count);
 }
 
 static void greet(redis_node *node)
@@ -258,7 +259,7 @@ static void on_timer(void *context)
     }
 }
 
-redis_node *node_new(const node_options *options, const net_address *address)
+redis_node *redis_node_new(const node_options *options, const net_address *address)
 {
     redis_node *node = NEW(redis_node);
     node->options = *options;
@@ -268,17 +269,17 @@ redis_node *node_new(const node_options *options, const net_address *address)
     return node;
 }
 
-node_state node_get_state(const redis_node *node)
+node_state redis_node_get_state(const redis_node *node)
 {
     return node->state;
 }
 
-const net_address *node_address(const redis_node *node)
+const net_address *redis_node_address(const redis_node *node)
 {
     return &node->address;
 }
 
-const char *node_problem(const redis_node *node)
+const char *redis_node_problem(const redis_node *node)
 {
     return node->problem;
 }
@@ -289,17 +290,18 @@ static bool can_send(const redis_node *node)
            transport_backlog(node->transport) < MAX_BACKLOG;
 }
 
-bool node_send(redis_node *node, const str *arguments, size_t count, redis_reply_fn *on_reply,
-               void *context)
+bool redis_node_send(redis_node *node, const str *arguments, size_t count, redis_reply_fn *on_reply,
+                     void *context)
 {
     if (!can_send(node)) {
         return false;
     }
-    command_format(expect_reply(node, on_reply, context), arguments, count);
+    redis_command_format(expect_reply(node, on_reply, context), arguments, count);
     return true;
 }
 
-bool node_send_formatted(redis_node *node, str command, redis_reply_fn *on_reply, void *context)
+bool redis_node_send_formatted(redis_node *node, str command, redis_reply_fn *on_reply,
+                               void *context)
 {
     if (!can_send(node)) {
         return false;
@@ -308,7 +310,7 @@ bool node_send_formatted(redis_node *node, str command, redis_reply_fn *on_reply
     return true;
 }
 
-void node_free(redis_node *node)
+void redis_node_free(redis_node *node)
 {
     if (node) {
         disconnect(node);

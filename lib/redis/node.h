@@ -29,18 +29,19 @@ typedef struct {
     void *context;
 } node_options;
 
-redis_node *node_new(const node_options *options, const net_address *address);
+redis_node *redis_node_new(const node_options *options, const net_address *address);
 
-node_state node_get_state(const redis_node *node);
-const net_address *node_address(const redis_node *node);
+node_state redis_node_get_state(const redis_node *node);
+const net_address *redis_node_address(const redis_node *node);
 /* "host:port: why it is down". */
-const char *node_problem(const redis_node *node);
+const char *redis_node_problem(const redis_node *node);
 
 /* As redis_send. */
-bool node_send(redis_node *node, const str *arguments, size_t count, redis_reply_fn *on_reply,
-               void *context);
-/* The same for what command_format has made. */
-bool node_send_formatted(redis_node *node, str command, redis_reply_fn *on_reply, void *context);
+bool redis_node_send(redis_node *node, const str *arguments, size_t count, redis_reply_fn *on_reply,
+                     void *context);
+/* The same for what redis_command_format has made. */
+bool redis_node_send_formatted(redis_node *node, str command, redis_reply_fn *on_reply,
+                               void *context);
 
 /* Outstanding commands get a NULL reply. Not from one of the node's own callbacks. Takes NULL. */
-void node_free(redis_node *node);
+void redis_node_free(redis_node *node);

@@ -14,7 +14,7 @@ static void add_header(buf *out, char type, size_t number)
     buf_add(out, (str){(char[]){(char)('0' + number % 10), '\r', '\n'}, 3});
 }
 
-void command_format(buf *out, const str *arguments, size_t count)
+void redis_command_format(buf *out, const str *arguments, size_t count)
 {
     add_header(out, '*', count);
     for (size_t i = 0; i < count; i++) {
@@ -101,8 +101,8 @@ static const char *drain_with_hiredis(reply_reader *reader, str bytes, reply_han
     return NULL;
 }
 
-const char *reply_reader_drain(reply_reader *reader, buf *input, reply_handler *handle,
-                               void *context)
+const char *redis_reply_reader_drain(reply_reader *reader, buf *input, reply_handler *handle,
+                                     void *context)
 {
     str rest = buf_str(input);
     const char *problem = NULL;
@@ -129,7 +129,7 @@ const char *reply_reader_drain(reply_reader *reader, buf *input, reply_handler *
     return problem;
 }
 
-void reply_reader_reset(reply_reader *reader)
+void redis_reply_reader_reset(reply_reader *reader)
 {
     if (reader->hiredis) {
         redisReaderFree(reader->hiredis);
@@ -137,22 +137,22 @@ void reply_reader_reset(reply_reader *reader)
     *reader = (reply_reader){0};
 }
 
-str reply_text(const redisReply *reply)
+str redis_reply_text(const redisReply *reply)
 {
     return reply && reply->str ? (str){reply->str, reply->len} : STR_EMPTY;
 }
 
-const redisReply *reply_element(const redisReply *reply, size_t index)
+const redisReply *redis_reply_element(const redisReply *reply, size_t index)
 {
     bool has_it = reply && reply->type == REDIS_REPLY_ARRAY && index < reply->elements;
     return has_it ? reply->element[index] : NULL;
 }
 
-bool reply_is_error(const redisReply *reply, const char *kind)
+bool redis_reply_is_error(const redisReply *reply, const char *kind)
 {
     if (!reply || reply->type != REDIS_REPLY_ERROR) {
         return false;
     }
-    str text = reply_text(reply);
+    str text = redis_reply_text(reply);
     return str_is(str_head(text, str_find_char(text, ' ')), kind);
 }

@@ -7,7 +7,7 @@
 
 #define REDIS_MAX_REPLY (16 * MIB)
 
-void command_format(buf *out, const str *arguments, size_t count);
+void redis_command_format(buf *out, const str *arguments, size_t count);
 
 /* Finds the replies in a stream. Nearly all are one string or none, and those are read where they
  * lie, with no allocation; hiredis reads the rest. A zeroed reply_reader is ready. */
@@ -22,15 +22,15 @@ typedef const char *reply_handler(const redisReply *reply, void *context);
 
 /* Handles each whole reply, and leaves in `input` what the next call must see again. Returns NULL,
  * or why the stream cannot go on. */
-const char *reply_reader_drain(reply_reader *reader, buf *input, reply_handler *handle,
-                               void *context);
+const char *redis_reply_reader_drain(reply_reader *reader, buf *input, reply_handler *handle,
+                                     void *context);
 
 /* Releases what it holds and leaves it ready for a new stream. */
-void reply_reader_reset(reply_reader *reader);
+void redis_reply_reader_reset(reply_reader *reader);
 
 /* The text of a string, status or error; otherwise empty. Takes NULL. */
-str reply_text(const redisReply *reply);
+str redis_reply_text(const redisReply *reply);
 /* An array's element, or NULL. Takes NULL. */
-const redisReply *reply_element(const redisReply *reply, size_t index);
+const redisReply *redis_reply_element(const redisReply *reply, size_t index);
 /* Whether it is an error whose first word is `kind`. Takes NULL. */
-bool reply_is_error(const redisReply *reply, const char *kind);
+bool redis_reply_is_error(const redisReply *reply, const char *kind);

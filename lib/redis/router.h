@@ -18,9 +18,9 @@ struct redis_client {
     bool is_closing;
 };
 
-extern const redis_router single_router;
-extern const redis_router sentinel_router;
-extern const redis_router cluster_router;
+extern const redis_router redis_single_router;
+extern const redis_router redis_sentinel_router;
+extern const redis_router redis_cluster_router;
 
 /* Says whether every key can be reached, and so ends the start. Not from `create`. */
-void client_report(redis_client *client, bool is_up, const char *cause);
+void redis_client_report(redis_client *client, bool is_up, const char *cause);

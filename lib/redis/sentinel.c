@@ -29,14 +29,14 @@ static void distrust(sentinel_client *self)
 static void follow(sentinel_client *self, const net_address *address)
 {
     redis_node *old = self->primary;
-    if (old && address_equal(node_address(old), address)) {
+    if (old && address_equal(redis_node_address(old), address)) {
         return;
     }
     if (old && self->client.reports_health) {
         log_info("Redis has a new primary", LOG_TEXT("server", address->text));
     }
-    self->primary = node_new(&self->primary_options, address);
-    node_free(old);
+    self->primary = redis_node_new(&self->primary_options, address);
+    redis_node_free(old);
 }
 
 static void on_answer(const redisReply *reply, void *context)
@@ -45,15 +45,16 @@ static void on_answer(const redisReply *reply, void *context)
     self->is_asking = false;
     uint64_t port;
     net_address address;
-    if (str_to_u64(reply_text(reply_element(reply, 1)), &port) &&
-        address_make(reply_text(reply_element(reply, 0)), port, &address)) {
+    if (str_to_u64(redis_reply_text(redis_reply_element(reply, 1)), &port) &&
+        address_make(redis_reply_text(redis_reply_element(reply, 0)), port, &address)) {
         self->blank_answers = 0;
         follow(self, &address);
         return;
     }
     distrust(self);
     if (++self->blank_answers >= self->sentinel_count && !self->primary) {
-        client_report(&self->client, false, "no sentinel knows the master that the URL names");
+        redis_client_report(&self->client, false,
+                            "no sentinel knows the master that the URL names");
     }
 }
 
@@ -62,8 +63,8 @@ static void ask(sentinel_client *self)
     str question[] = {STR("SENTINEL"), STR("get-master-addr-by-name"),
                       str_from(self->primary_options.config->master_name)};
     for (size_t i = 0; i < self->sentinel_count && !self->is_asking; i++) {
-        self->is_asking = node_send(self->sentinels[self->trusted], question, COUNT_OF(question),
-                                    on_answer, self);
+        self->is_asking = redis_node_send(self->sentinels[self->trusted], question,
+                                          COUNT_OF(question), on_answer, self);
         if (!self->is_asking) {
             distrust(self);
         }
@@ -73,7 +74,7 @@ static void ask(sentinel_client *self)
 static void on_poll(void *context)
 {
     sentinel_client *self = context;
-    if (self->primary && node_get_state(self->primary) == NODE_DOWN && !self->is_asking) {
+    if (self->primary && redis_node_get_state(self->primary) == NODE_DOWN && !self->is_asking) {
         distrust(self);
     }
     ask(self);
@@ -82,7 +83,8 @@ static void on_poll(void *context)
 static void on_primary_change(redis_node *primary, void *context)
 {
     sentinel_client *self = context;
-    client_report(&self->client, node_get_state(primary) == NODE_READY, node_problem(primary));
+    redis_client_report(&self->client, redis_node_get_state(primary) == NODE_READY,
+                        redis_node_problem(primary));
 }
 
 /* Once there is a primary it serves, with or without sentinels. */
@@ -94,10 +96,10 @@ static void on_sentinel_change(redis_node *sentinel, void *context)
     }
     size_t down = 0;
     for (size_t i = 0; i < self->sentinel_count; i++) {
-        down += node_get_state(self->sentinels[i]) == NODE_DOWN;
+        down += redis_node_get_state(self->sentinels[i]) == NODE_DOWN;
     }
     if (down == self->sentinel_count) {
-        client_report(&self->client, false, node_problem(sentinel));
+        redis_client_report(&self->client, false, redis_node_problem(sentinel));
     }
     ask(self);
 }
@@ -113,7 +115,7 @@ static redis_client *sentinel_create(event_loop *loop, const redis_client_config
     options.on_change = on_sentinel_change;
     self->sentinel_count = config->config->url.host_count;
     for (size_t i = 0; i < self->sentinel_count; i++) {
-        self->sentinels[i] = node_new(&options, &config->config->url.hosts[i]);
+        self->sentinels[i] = redis_node_new(&options, &config->config->url.hosts[i]);
     }
     self->poll = timer_new(loop, on_poll, self);
     timer_repeat(self->poll, POLL_INTERVAL);
@@ -124,18 +126,18 @@ static bool sentinel_send(redis_client *client, UNUSED str key, const str *argum
                           redis_reply_fn *on_reply, void *context)
 {
     sentinel_client *self = CONTAINER_OF(client, sentinel_client, client);
-    return self->primary && node_send(self->primary, arguments, count, on_reply, context);
+    return self->primary && redis_node_send(self->primary, arguments, count, on_reply, context);
 }
 
 static void sentinel_release(redis_client *client)
 {
     sentinel_client *self = CONTAINER_OF(client, sentinel_client, client);
     for (size_t i = 0; i < self->sentinel_count; i++) {
-        node_free(self->sentinels[i]);
+        redis_node_free(self->sentinels[i]);
     }
-    node_free(self->primary);
+    redis_node_free(self->primary);
     timer_free(self->poll);
     free(self);
 }
 
-const redis_router sentinel_router = {sentinel_create, sentinel_send, sentinel_release};
+const redis_router redis_sentinel_router = {sentinel_create, sentinel_send, sentinel_release};

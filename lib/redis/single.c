@@ -10,7 +10,8 @@ typedef struct {
 
 static void on_change(redis_node *server, void *context)
 {
-    client_report(context, node_get_state(server) == NODE_READY, node_problem(server));
+    redis_client_report(context, redis_node_get_state(server) == NODE_READY,
+                        redis_node_problem(server));
 }
 
 static redis_client *single_create(event_loop *loop, const redis_client_config *config)
@@ -18,7 +19,7 @@ static redis_client *single_create(event_loop *loop, const redis_client_config *
     single_client *self = NEW(single_client);
     node_options options = {loop,        config->config, config->timeout,
                             NODE_SERVER, on_change,      &self->client};
-    self->server = node_new(&options, &config->config->url.hosts[0]);
+    self->server = redis_node_new(&options, &config->config->url.hosts[0]);
     return &self->client;
 }
 
@@ -26,14 +27,14 @@ static bool single_send(redis_client *client, UNUSED str key, const str *argumen
                         redis_reply_fn *on_reply, void *context)
 {
     single_client *self = CONTAINER_OF(client, single_client, client);
-    return node_send(self->server, arguments, count, on_reply, context);
+    return redis_node_send(self->server, arguments, count, on_reply, context);
 }
 
 static void single_release(redis_client *client)
 {
     single_client *self = CONTAINER_OF(client, single_client, client);
-    node_free(self->server);
+    redis_node_free(self->server);
     free(self);
 }
 
-const redis_router single_router = {single_create, single_send, single_release};
+const redis_router redis_single_router = {single_create, single_send, single_release};

@@ -12,7 +12,7 @@ static uint16_t crc16(str bytes)
     return crc;
 }
 
-size_t slot_of_key(str key)
+size_t redis_slot_of_key(str key)
 {
     str before;
     str tag;

@@ -6,4 +6,4 @@
 #define SLOT_COUNT 16384
 
 /* Only the part in the first {braces} counts, if there is one. */
-size_t slot_of_key(str key);
+size_t redis_slot_of_key(str key);
