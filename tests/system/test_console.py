@@ -141,6 +141,7 @@ def test_refusal_is_shown_at_its_field_and_keeps_what_was_typed(browser, user, c
     browser.click("Shorten")
     eventually(lambda: browser.text("form [role=alert]"))
     assert browser.focused == "Custom code"
+    assert browser.text(".field:has([name=alias]) + [role=alert]")
 
     browser.paste("Custom code", free)
     browser.press(Keys.ENTER)

@@ -43,7 +43,8 @@ export function select(name, choices, chosen) {
 }
 
 /**
- * Moves to the control that an error blames: the one named like the API's field.
+ * Takes the message and the focus to the control that an error blames: the one named
+ * like the API's field.
  * @param {HTMLFormElement} element
  * @param {unknown} error
  * @param {HTMLElement} message
@@ -55,15 +56,16 @@ function blame(element, error, message) {
     control.closest("details")?.setAttribute("open", "");
     control.setAttribute("aria-invalid", "true");
     control.setAttribute("aria-errormessage", message.id);
+    control.closest(".field, .inline")?.after(message);
     control.focus();
   }
 }
 
 /**
- * A form that is sent once at a time, and shows what `submit` throws above its `footer`.
+ * A form that is sent once at a time, and shows what `submit` throws.
  * @param {() => Promise<unknown>} submit
  * @param {Child[]} controls
- * @param {Child} [footer]
+ * @param {HTMLElement} [footer]
  */
 export function form(submit, controls, footer) {
   const message = h("p", { class: "notice failed", role: "alert", id: uniqueId() });
@@ -76,11 +78,13 @@ export function form(submit, controls, footer) {
     element.setAttribute("aria-busy", "true");
     element.querySelector("[aria-invalid]")?.removeAttribute("aria-invalid");
     message.textContent = "";
+    element.insertBefore(message, footer ?? null);
     try {
       await submit();
     } catch (error) {
       message.textContent = formatError(error);
       blame(element, error, message);
+      message.scrollIntoView({ block: "nearest" });
     }
     element.removeAttribute("aria-busy");
   });
