@@ -1,5 +1,7 @@
 #include "http/head.h"
 
+#define TRANSFER_ENCODING STR("transfer-encoding")
+
 http_method http_method_of(const llhttp_t *parser)
 {
     switch (parser->method) {
@@ -74,17 +76,24 @@ static const char *lines_fault(const http_request *request, str head)
     return NULL;
 }
 
-static bool is_only_chunked(const http_request *request)
+static size_t count_headers(const http_request *request, str name)
 {
-    size_t codings = 0;
-    bool chunked = false;
+    size_t count = 0;
     for (size_t i = 0; i < request->header_count; i++) {
-        if (str_equal_nocase(request->headers[i].name, STR("transfer-encoding"))) {
-            codings++;
-            chunked = str_equal_nocase(request->headers[i].value, STR("chunked"));
+        str given = request->headers[i].name;
+        count += given.len == name.len && str_equal_nocase(given, name);
+    }
+    return count;
+}
+
+static bool has_control(str text)
+{
+    for (size_t i = 0; i < text.len; i++) {
+        if ((uint8_t)text.data[i] < ' ') {
+            return true;
         }
     }
-    return chunked && codings == 1;
+    return false;
 }
 
 const char *http_head_fault(const llhttp_t *parser, const http_request *request, str head)
@@ -95,11 +104,17 @@ const char *http_head_fault(const llhttp_t *parser, const http_request *request,
     if (parser->method == HTTP_CONNECT && (parser->content_length || (parser->flags & F_CHUNKED))) {
         return "CONNECT cannot have a body";
     }
-    if (parser->flags & F_TRANSFER_ENCODING) {
+    if (has_control(request->path) || has_control(request->query)) {
+        return "the target holds a control character";
+    }
+    /* llhttp overlooks the header when it is empty. */
+    size_t codings = count_headers(request, TRANSFER_ENCODING);
+    if (codings > 0) {
         if (!parser->http_minor || (parser->flags & F_CONTENT_LENGTH)) {
             return "Transfer-Encoding cannot go with Content-Length or HTTP/1.0";
         }
-        if (!(parser->flags & F_CHUNKED) || !is_only_chunked(request)) {
+        if (!(parser->flags & F_CHUNKED) || codings > 1 ||
+            !str_equal_nocase(http_request_header(request, TRANSFER_ENCODING), STR("chunked"))) {
             return "the only Transfer-Encoding is chunked";
         }
     }

@@ -9,6 +9,7 @@
 
 #define FIRST_BUFFER (2 * KIB)
 #define LEAST_ROOM 512
+#define LONGEST_METHOD 32
 #define CRLF STR("\r\n")
 
 typedef struct {
@@ -297,30 +298,33 @@ static llhttp_errno_t run_parser(http_reader *reader, size_t end)
 }
 
 /* llhttp knows a fixed list of methods. Another is not malformed, but for the handler to refuse, so
- * the parser is shown a known one in its place. */
-static bool replace_unknown_method(http_reader *reader)
+ * the parser is shown a known one in its place. Until the name has ended, the error stands. */
+static llhttp_errno_t pass_unknown_method(http_reader *reader, size_t end)
 {
-    str line = {request_start(reader), reader->parsed - reader->start};
+    str line = {request_start(reader), end - reader->start};
     size_t len = 0;
-    while (len < line.len && (ascii_is_letter(line.data[len]) || line.data[len] == '-')) {
+    while (len < MIN(line.len, LONGEST_METHOD) && ascii_is_letter(line.data[len])) {
         len++;
     }
-    if (!len || !str_starts_with(str_skip(line, len), STR(" /"))) {
-        return false;
+    if (len == line.len) {
+        return HPE_OK;
+    }
+    if (!len || line.data[len] != ' ') {
+        return HPE_INVALID_METHOD;
     }
     str stand_in = STR("PURGE");
-    http_reader_next(reader);
-    reader->start -= line.len;
+    llhttp_reset(&reader->parser);
+    llhttp_execute(&reader->parser, stand_in.data, stand_in.len);
     reader->parsed = reader->start + len;
-    return llhttp_execute(&reader->parser, stand_in.data, stand_in.len) == HPE_OK;
+    return run_parser(reader, end);
 }
 
 static http_read_result parse_head(http_reader *reader, http_refusal *refusal)
 {
     size_t end = MIN(reader->input.len, reader->start + HTTP_MAX_HEAD);
     llhttp_errno_t result = run_parser(reader, end);
-    if (result == HPE_INVALID_METHOD && replace_unknown_method(reader)) {
-        result = run_parser(reader, end);
+    if (result == HPE_INVALID_METHOD) {
+        result = pass_unknown_method(reader, end);
     }
     if (result == HPE_PAUSED) {
         return finish_head(reader, refusal);
