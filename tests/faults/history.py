@@ -1,0 +1,69 @@
+"""What clients did and saw in one run. Times are seconds on one monotonic clock."""
+
+import dataclasses
+import json
+from dataclasses import dataclass, field
+
+GONE = 410
+
+
+@dataclass
+class Write:
+    """One that is not acknowledged may take effect at any time after it began, or never."""
+
+    kind: str  # "create", "recreate", "edit" or "delete".
+    code: str | None  # None for a create whose answer did not come.
+    value: str | int  # What a visit gets afterwards: a URL that no other link has, or GONE.
+    began: float
+    ended: float
+    error: str | None = None  # A status name, or "connection".
+
+    @property
+    def acknowledged(self):
+        return self.error is None
+
+
+@dataclass
+class Visit:
+    node: str
+    code: str
+    outcome: str | int | None  # A URL, a status, or None if no answer came.
+    began: float
+    ended: float
+
+
+@dataclass
+class Fault:
+    """It has ended when its target answers again."""
+
+    target: str
+    action: str
+    began: float
+    ended: float
+
+
+@dataclass
+class Stored:
+    """A link that is not deleted, as the API lists it once all has settled."""
+
+    code: str
+    value: str | int
+    clicks: int
+
+
+@dataclass
+class History:
+    writes: list[Write] = field(default_factory=list)
+    visits: list[Visit] = field(default_factory=list)
+    faults: list[Fault] = field(default_factory=list)
+    stored: list[Stored] = field(default_factory=list)
+
+    def save(self, path):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(json.dumps(dataclasses.asdict(self), indent=1))
+
+    @classmethod
+    def load(cls, path):
+        kinds = {"writes": Write, "visits": Visit, "faults": Fault, "stored": Stored}
+        saved = json.loads(path.read_text())
+        return cls(**{name: [kind(**item) for item in saved[name]] for name, kind in kinds.items()})

@@ -1,0 +1,64 @@
+"""Two of each service keep their promises under a seeded schedule of faults."""
+
+import contextlib
+import random
+import time
+
+from harness import BUILD_DIR, ApiError, Load, eventually, in_parallel, unique_url
+
+from .checker import EDIT_BOUND, check
+from .history import History
+from .schedule import Saboteur, plan
+from .workload import Author, Visitor, list_stored, visit
+
+AUTHORS = 4
+WAITING_CLICKS = "SELECT 1 FROM click_batches WHERE NOT folded_at UNION SELECT 1 FROM click_parts"
+
+
+def run_workload(cluster, history, saboteur, seed, duration):
+    rngs = (random.Random(f"{seed}/{client}") for client in range(100))
+    authors = [Author(cluster, history, next(rngs)) for _ in range(AUTHORS)]
+    visitors = [Visitor(node, authors, history, next(rngs)) for node in cluster.redirects * 2]
+    with contextlib.ExitStack() as loads:
+        for author in authors:
+            loads.enter_context(Load(author.step, pause=0.05))
+        for visitor in visitors:
+            loads.enter_context(Load(visitor.step, pause=0.015))
+        in_parallel(saboteur.run_lane, plan(seed, duration))
+
+
+def settle(cluster, history):
+    """Everything must recover by itself. Then every link is visited, and every click is folded."""
+    for writer in cluster.writers:
+        eventually(lambda: writer.api().shorten(unique_url()), ignoring=[ApiError])
+    time.sleep(EDIT_BOUND)
+    codes = sorted({write.code for write in history.writes if write.code})
+    for node in cluster.redirects:
+        for code in codes:
+            eventually(lambda: visit(history, node, code) not in (None, 503))
+        node.stop()
+    eventually(lambda: not cluster.sql(WAITING_CLICKS))
+    history.stored = list_stored(cluster)
+
+
+def test_promises_hold_under_faults(make_cluster, request, seed):
+    cluster = make_cluster(idgens=2, writers=2, redirects=2, own_mysql=True, start=False)
+    cluster.redirects[1].settings["local_cache_mb"] = 0 if seed % 2 else 1
+    history = History()
+    saboteur = Saboteur(cluster, history)
+    run_workload(cluster.start(), history, saboteur, seed, request.config.getoption("--duration"))
+    settle(cluster, history)
+
+    path = BUILD_DIR / "faults" / f"seed-{seed}.json"
+    history.save(path)
+    acknowledged = [write for write in history.writes if write.acknowledged]
+    clicks = sum(link.clicks for link in history.stored)
+    print(
+        f"seed {seed}: {len(history.faults)} faults, {saboteur.dropped_replies} dropped commit "
+        f"replies, {len(acknowledged)} of {len(history.writes)} writes acknowledged, "
+        f"{len(history.visits)} visits, {clicks} clicks; the history is in {path}"
+    )
+    violations = check(history)
+    assert not violations, "\n".join(f"{rule}: {detail}" for rule, detail in violations[:20])
+    assert {write.kind for write in acknowledged} == {"create", "recreate", "edit", "delete"}
+    assert clicks and history.faults

@@ -1,0 +1,130 @@
+"""The clients of a run. They expect nothing: they write down what they see."""
+
+import time
+
+from harness import TRANSPORTS, ApiError, unique, unique_url
+
+from .history import GONE, Stored, Visit, Write
+
+WORKING_SET = 12
+# Short, so that a frozen writer leaves requests behind that land late.
+WRITE_TIMEOUT = 2
+VISIT_TIMEOUT = 10
+
+
+def visit(history, node, code):
+    began = time.monotonic()
+    try:
+        outcome = node.visit(code, timeout=VISIT_TIMEOUT).outcome
+    except OSError:
+        outcome = None
+    history.visits.append(Visit(node.name, code, outcome, began, time.monotonic()))
+    return outcome
+
+
+def list_stored(cluster):
+    links = cluster.api().list(limit=1000)
+    return [Stored(link.code, GONE if link.disabled else link.url, link.clicks) for link in links]
+
+
+class Author:
+    """Makes links, and changes only its own, one call at a time."""
+
+    def __init__(self, cluster, history, rng):
+        self.cluster = cluster
+        self.history = history
+        self.rng = rng
+        self.codes = []
+        self.deleted = set()
+        self.contested = 0
+
+    def step(self):
+        creates = [self.create, self.create_alias, self.create_with_retry, self.create_contested]
+        changes = [self.edit] * 5 + [self.disable, self.delete]
+        if len(self.codes) < 3 or self.rng.random() < 0.5:
+            self.rng.choice(creates)()
+        else:
+            code = self.pick()
+            (self.recreate if code in self.deleted else self.rng.choice(changes))(code)
+
+    def pick(self):
+        return self.rng.choice(self.codes[-WORKING_SET:])
+
+    def write(self, kind, code, value, call):
+        """Returns the link's code if the call was acknowledged."""
+        writer, transport = self.rng.choice(self.cluster.writers), self.rng.choice([*TRANSPORTS])
+        began, error = time.monotonic(), None
+        try:
+            link = call(writer.api(transport, timeout=WRITE_TIMEOUT))
+            code = link.code if link else code
+        except ApiError as refusal:
+            error = refusal.code
+        except OSError:
+            error = "connection"
+        self.history.writes.append(Write(kind, code, value, began, time.monotonic(), error))
+        return None if error else code
+
+    def shorten(self, url, **fields):
+        return self.write(
+            "create", fields.get("alias"), url, lambda api: api.shorten(url, **fields)
+        )
+
+    def keep(self, code):
+        """Most links are left alone, so that those in the working set stay there for a while."""
+        if code and self.rng.random() < 0.3:
+            self.codes.append(code)
+
+    def create(self):
+        self.keep(self.shorten(unique_url(), force_new=self.rng.random() < 0.5))
+
+    def create_alias(self):
+        alias = unique()
+        visit(self.history, self.rng.choice(self.cluster.redirects), alias)
+        self.keep(self.shorten(unique_url(), alias=alias))
+
+    def create_with_retry(self):
+        url, external_id = unique_url(), unique()
+        first, second = (self.shorten(url, external_id=external_id) for _ in range(2))
+        self.keep(first or second)
+
+    def create_contested(self):
+        """Every author asks for the same plain URLs, in the same order."""
+        self.contested += 1
+        self.shorten(f"https://example.com/contested/{self.contested}")
+
+    def edit(self, code):
+        url = unique_url()
+        self.write("edit", code, url, lambda api: api.edit(code, url=url, disabled=False))
+
+    def disable(self, code):
+        self.write("edit", code, GONE, lambda api: api.edit(code, disabled=True))
+
+    def delete(self, code):
+        if self.write("delete", code, GONE, lambda api: api.delete(code)):
+            self.deleted.add(code)
+
+    def recreate(self, code):
+        url = unique_url()
+        self.deleted.remove(code)
+        self.write("recreate", code, url, lambda api: api.shorten(url, alias=code))
+
+
+class Visitor:
+    """Visits one node: links that are being changed, the newest ones, and any other."""
+
+    def __init__(self, node, authors, history, rng):
+        self.node = node
+        self.authors = authors
+        self.history = history
+        self.rng = rng
+
+    def step(self):
+        author, writes, draw = self.rng.choice(self.authors), self.history.writes, self.rng.random()
+        if not author.codes:
+            return
+        if draw < 0.7:
+            code = author.pick()
+        else:
+            code = (writes[-1] if draw < 0.85 else self.rng.choice(writes)).code
+        if code:
+            visit(self.history, self.node, code)
