@@ -1,0 +1,69 @@
+"""Durable creates, beside one connection's bare INSERTs into the same MariaDB."""
+
+import subprocess
+
+from harness import BUILD_DIR, Cluster
+
+from ..framework import Bench, Sample, Target
+from ..traffic import create
+
+MYSQL_OPTIONS = {"innodb_buffer_pool_size": "4G", "innodb_log_file_size": "1G"}
+BATCH = 1000
+
+
+def bare_inserts(cluster: Cluster, seconds: float, rows: int) -> Sample:
+    program = BUILD_DIR / "bench" / "segue-inserts"
+    output = subprocess.check_output([program, cluster.database.url, str(seconds), str(rows)])
+    times = sorted(int(line) / 1e6 for line in output.split())
+    rate = rows * len(times) / sum(times)
+    return Sample(rate, times[len(times) // 2], times[len(times) * 99 // 100])
+
+
+def as_latency(sample: Sample) -> Sample:
+    return Sample(sample.p50 * 1000, sample.p50, sample.p99)
+
+
+class Creator:
+    """Counts the links that were acknowledged, to compare with what MySQL holds."""
+
+    def __init__(self, cluster: Cluster) -> None:
+        self.cluster = cluster
+        self.acknowledged = 0
+
+    def create(self, seconds: float, connections: int, batch: int = 0) -> Sample:
+        port = self.cluster.writer.ports["http"]
+        traffic = create(port, self.cluster.api().key, seconds, connections, batch)
+        links = traffic.requests * max(batch, 1)
+        self.acknowledged += links
+        return Sample(links / traffic.seconds, traffic.p50, traffic.p99)
+
+    def check(self) -> None:
+        database = self.cluster.database
+        assert database.value("SELECT @@innodb_flush_log_at_trx_commit") == 1
+        assert database.value("SELECT COUNT(*) FROM links") == self.acknowledged
+        assert database.value("SELECT COUNT(*) FROM link_claims") == self.acknowledged
+
+
+def run(bench: Bench) -> None:
+    with Cluster(bench.folder(), redirects=0, mysql_options=MYSQL_OPTIONS) as cluster:
+        creator = Creator(cluster)
+        seconds = bench.seconds
+        bench.compare(
+            "A lone create, ms",
+            lambda: as_latency(creator.create(seconds, 1)),
+            lambda: as_latency(bare_inserts(cluster, seconds, 1)),
+            Target(4, 2, lower_is_better=True),
+        )
+        bench.compare(
+            "Creates a second, one a request",
+            lambda: creator.create(seconds, 64),
+            lambda: bare_inserts(cluster, seconds, 1),
+            Target(4, 6),
+        )
+        bench.compare(
+            "Creates a second, in batches",
+            lambda: creator.create(seconds, 4, BATCH),
+            lambda: bare_inserts(cluster, seconds, BATCH),
+            Target(0.3, 0.5),
+        )
+        creator.check()
