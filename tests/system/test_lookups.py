@@ -1,0 +1,168 @@
+"""How a redirect node finds links: its caches, their bounds, and the races between them."""
+
+import contextlib
+import time
+
+import pytest
+
+from harness import HttpConnection, Redirect, eventually, holds_within, unique, unique_url
+
+JSON = {"Accept": "application/json"}
+
+
+@pytest.fixture(scope="module")
+def site(make_module_cluster):
+    return make_module_cluster(redirects=0, redirect={"threads": 1})
+
+
+@pytest.fixture
+def node(site):
+    """Not started yet, with a `mysql` proxy of its own."""
+    node = site.add(Redirect, start=False)
+    node.mysql = site.proxy_mysql(node)
+    yield node
+    node.stop()
+
+
+def lookups(node, level, **labels):
+    return node.metric("segue_redirect_lookups_total", level=level, **labels)
+
+
+def queries(node):
+    return node.metric("segue_redirect_mysql_queries_total")
+
+
+@contextlib.contextmanager
+def asking(node, codes):
+    """A connection for each code, whose visit has reached the node."""
+    before = lookups(node, "local")
+    with contextlib.ExitStack() as stack:
+        clients = [stack.enter_context(HttpConnection(node.ports["http"])) for _ in codes]
+        for client, code in zip(clients, codes):
+            client.send("GET", f"/{code}")
+        eventually(lambda: lookups(node, "local") >= before + len(codes))
+        yield clients
+
+
+def visit_all(node, codes):
+    with HttpConnection(node.ports["http"]) as connection:
+        return [connection.request("GET", f"/{code}").outcome for code in codes]
+
+
+def test_each_level_fills_the_ones_before_it(site, node):
+    link = site.shorten(unique_url())
+    eventually(lambda: site.redis.client.delete(f"segue:link:{link.code}"))
+    node.start()
+    assert visit_all(node, [link.code] * 3) == [link.url] * 3
+    assert (lookups(node, "mysql"), lookups(node, "local", result="hit")) == (1, 2)
+    eventually(lambda: site.redis.client.ttl(f"segue:link:{link.code}") > 0)
+    node.restart(local_cache_mb=0)
+    assert visit_all(node, [link.code] * 3) == [link.url] * 3
+    assert (lookups(node, "mysql"), lookups(node, "redis", result="hit")) == (0, 3)
+
+
+@pytest.mark.threaded
+def test_a_thousand_visits_to_an_uncached_link_make_one_query_a_thread(site, node):
+    link = site.shorten(unique_url())
+    eventually(lambda: site.redis.client.delete(f"segue:link:{link.code}"))
+    node.restart(threads=2)
+    with asking(node, [link.code] * 1000) as clients:
+        assert {client.receive().outcome for client in clients} == {link.url}
+    assert 1 <= queries(node) <= 2
+
+
+def test_misses_that_wait_together_share_a_query(node):
+    node.start()
+    with contextlib.ExitStack() as stack:
+        clients = [stack.enter_context(HttpConnection(node.ports["http"])) for _ in range(200)]
+        assert {client.request("GET", "/healthz").status for client in clients} == {200}
+        with node.frozen():
+            for client in clients:
+                client.send("GET", f"/{unique()}")
+        assert {client.receive().status for client in clients} == {404}
+    assert queries(node) < 20
+
+
+def test_a_scan_neither_empties_the_cache_nor_holds_up_cached_links(site, node):
+    links = [result.link for result in site.api().batch([unique_url() for _ in range(100)])]
+    codes, urls = [link.code for link in links], [link.url for link in links]
+    node.restart(local_cache_mb=1)
+    assert visit_all(node, codes) == urls
+    size, keys = node.metric("segue_redirect_cache_bytes"), site.redis.client.dbsize()
+    assert set(visit_all(node, [unique() for _ in range(500)])) == {404}
+    assert node.metric("segue_redirect_cache_bytes") == size
+    assert site.redis.client.dbsize() <= keys
+    with node.mysql.stalled(), asking(node, [unique() for _ in range(200)]) as scanners:
+        hits = lookups(node, "local", result="hit")
+        assert visit_all(node, codes) == urls
+        assert lookups(node, "local", result="hit") == hits + len(codes)
+        answers = [scanner.receive() for scanner in scanners]
+    assert {(answer.status, answer.headers["Retry-After"]) for answer in answers} == {(503, "1")}
+
+
+@pytest.mark.slow
+def test_memory_stays_within_the_caches_budget(site, node):
+    node.restart(local_cache_mb=4)
+    before = node.resident_mb()
+    for size in (8000, 100, 3000, 8000):
+        urls = [unique_url().ljust(size, "x") for _ in range(1000)]
+        assert visit_all(node, [result.link.code for result in site.api().batch(urls)]) == urls
+    assert 3 * 2**20 < node.metric("segue_redirect_cache_bytes") <= 4 * 2**20
+    assert node.resident_mb() - before < 4 + 6
+
+
+def test_an_expiry_that_was_extended_behind_the_caches_is_found(site, node):
+    node.start()
+    link = site.shorten(unique_url(), ttl_seconds=1)
+    site.sql("UPDATE links SET expires_at = 0 WHERE code = %s", link.code)
+    eventually(lambda: node.visit(link).outcome == link.url and lookups(node, "mysql") or None)
+
+
+def test_without_mysql_a_cached_link_still_expires(site, node):
+    node.start()
+    link = site.shorten(unique_url(), ttl_seconds=1)
+    node.visit(link)
+    with node.mysql.cut_off():
+        eventually(lambda: node.visit(link).status != 302)
+        assert node.visit(link, headers=JSON).json()["error"]["reason"] == "expired"
+
+
+def test_without_mysql_an_edited_links_old_target_is_not_served(site, node):
+    link = site.shorten(unique_url())
+    key = f"segue:link:{link.code}"
+    old = eventually(lambda: site.redis.client.get(key))
+    site.edit(link, url=unique_url())
+    eventually(lambda: site.redis.client.get(key) != old)
+    site.redis.client.set(key, old)
+    node.start()
+    with node.mysql.cut_off():
+        assert node.visit(link).status == 503
+
+
+def test_a_node_that_was_frozen_does_not_serve_what_changed_meanwhile(site, node):
+    node.start()
+    link = site.shorten(unique_url())
+    with HttpConnection(node.ports["http"]) as client:
+        assert client.request("GET", f"/{link.code}").outcome == link.url
+        with node.frozen():
+            edited = site.edit(link, url=unique_url())
+            time.sleep(1)  # The time that an edit has to arrive.
+            client.send("GET", f"/{link.code}")
+        assert client.receive().outcome == edited.url
+
+
+def test_a_start_without_mysql_knows_the_blocked_hosts_even_after_redis_was_emptied(site, node):
+    host = f"{unique()}.example"
+    blocked, allowed = site.shorten(f"https://www.{host}/"), site.shorten(unique_url())
+    node.start()
+    site.api().call("BlockHost", host=host)
+    assert holds_within(5, lambda: node.visit(blocked).status == 410)
+    site.redis.flush()
+    node.restart()
+    assert visit_all(node, [blocked.code, allowed.code]) == [410, allowed.url]
+    eventually(lambda: site.redis.client.dbsize() >= 3)
+    node.stop()
+    with node.mysql.cut_off():
+        node.start()
+        assert node.visit(blocked, headers=JSON).json()["error"]["reason"] == "blocked"
+        assert visit_all(node, [allowed.code, unique()]) == [allowed.url, 503]
