@@ -4,6 +4,7 @@ The links are loaded once, through the API. At each size MariaDB is restarted wi
 """
 
 import random
+import signal
 import statistics
 import time
 from pathlib import Path
@@ -35,7 +36,8 @@ HEADING = [
 
 def restart_mysql(cluster: Cluster, pool: str) -> None:
     """Reads every index once, so that the pool starts as full as it can be."""
-    cluster.mysql.stop(timeout=600)
+    cluster.mysql.signal(signal.SIGTERM)
+    cluster.mysql.wait(timeout=600)
     cluster.mysql.options["innodb_buffer_pool_size"] = pool
     cluster.mysql.start()
     for table in ("links", "link_claims"):
