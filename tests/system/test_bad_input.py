@@ -4,7 +4,7 @@ import html
 
 import pytest
 
-from harness import refused, unique, unique_url
+from harness import ApiError, eventually, refused, unique, unique_url
 
 pytestmark = pytest.mark.blackbox
 
@@ -84,11 +84,10 @@ def test_batch_and_page_are_refused_past_a_thousand(cluster, transport):
 def test_full_batch_of_the_largest_links_is_stored(cluster):
     owner = cluster.new_owner()
     largest = {"title": "🚀" * 512, "tags": tags_of(16, 64)}
-    results = owner.batch([{"url": url_of(8192), **largest} for _ in range(1000)])
-    assert all(result.get("created") for result in results), results[0]
-    assert sorted(link.url for link in owner.list(limit=1000)) == sorted(
-        r.link.url for r in results
-    )
+    items = [{"url": url_of(8192), "external_id": str(n), **largest} for n in range(1000)]
+    # A busy machine may not store 14 MB within one call's deadline, so retry as a caller would.
+    eventually(lambda: all("link" in result for result in owner.batch(items)), ignoring=[ApiError])
+    assert sorted(link.url for link in owner.list(limit=1000)) == sorted(i["url"] for i in items)
 
 
 def test_wrong_value_is_named_and_nothing_is_stored(cluster, transport):

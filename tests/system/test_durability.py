@@ -75,17 +75,24 @@ def test_burst_that_empties_the_segments_fails_no_request(make_cluster):
     assert stored(cluster) == links
 
 
-@pytest.mark.blackbox
 def test_generated_code_that_an_alias_has_taken_is_skipped(make_cluster):
     cluster = make_cluster()
     backup = back_up(cluster)
     next_code = cluster.shorten(unique_url()).code
     with cluster.writer.down(), cluster.idgen.down():
         restore(cluster, {**backup, "url_sender_num": []})
-        alias_url = unique_url()
-    alias = cluster.shorten(alias_url, alias=next_code)
+    alias = cluster.shorten(unique_url(), alias=next_code)
     generated = cluster.shorten(unique_url())
     assert stored(cluster) == {alias.code: alias.url, generated.code: generated.url}
+
+
+def test_row_that_mysql_rejects_fails_none_of_its_neighbours(make_cluster):
+    cluster = make_cluster(redirects=0)
+    cluster.sql("ALTER TABLE links ADD CONSTRAINT no_poison CHECK (title <> 'poison')")
+    titles = ["fine", "poison", "fine", "fine"]
+    results = cluster.api().batch([{"url": unique_url(), "title": title} for title in titles])
+    assert results.pop(1).error.code == "internal"
+    assert stored(cluster) == {result.link.code: result.link.url for result in results}
 
 
 def test_killing_any_process_loses_no_link_and_repeats_no_code(make_cluster):
@@ -162,13 +169,13 @@ def test_key_whose_commit_goes_unanswered_is_made_once_and_works(proxied):
 
 def test_ids_that_are_issued_again_overwrite_no_link(make_cluster):
     cluster = make_cluster()
-    old = dict(shorten_many(cluster.api(), 1000))
+    old = dict(pair for _ in range(5) for pair in shorten_many(cluster.api(), 1000))
     with cluster.writer.down(), cluster.idgen.down():
         cluster.sql("TRUNCATE url_sender_num")
-    link = eventually(lambda: cluster.shorten(unique_url()))
+    link = cluster.shorten(unique_url())
     new = dict(shorten_many(cluster.api(), 1000))
     assert stored(cluster) == {**new, **old, link.code: link.url}
-    assert len(stored(cluster)) == 2001
+    assert len(stored(cluster)) == 6001
     assert all(cluster.visit(code).location == old[code] for code in list(old)[:20])
 
 

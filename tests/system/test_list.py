@@ -143,3 +143,13 @@ def test_sender_of_a_campaign_can_page_through_who_clicked(cluster):
 def test_cursor_that_we_did_not_make_is_refused(cluster, cursor):
     with refused("invalid_argument", field="cursor"):
         cluster.api().call("List", cursor=cursor)
+
+
+def test_search_does_bounded_work_a_call_and_its_cursor_goes_on(cluster):
+    owner = cluster.new_owner()
+    needle = owner.shorten(unique_url(), title="a needle")
+    for _ in range(7):
+        owner.batch([unique_url() for _ in range(1000)])
+    first = owner.call("List", query="a needle")
+    assert first.links == [] and first.next_cursor
+    assert owner.list(query="a needle") == [needle]

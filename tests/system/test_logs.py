@@ -17,7 +17,6 @@ def events_with(service, *values):
 
 
 def test_every_line_is_json_with_a_time_level_service_and_message(logged):
-    link = logged.shorten(unique_url())
     logged.redirect.request("GET", b'/a"\\\xff')
     with refused("not_found"):
         logged.api().get('"\n\u2028\\')

@@ -7,7 +7,8 @@ import time
 import pytest
 
 from harness import ApiError, Load, Redirect, Stopwatch, eventually, holds_within, in_parallel
-from harness import refused, unique, unique_url
+from harness import ADMIN_KEY, RpcConnection, protos, refused, unique, unique_url
+from harness.transports import STATUS_NAMES, encode_request
 
 
 def cached_link(cluster):
@@ -175,6 +176,39 @@ def test_connections_that_mysql_closes_when_idle_fail_no_request(make_cluster):
         return cluster.idgen.api("rpc").call("Reserve")
 
     assert all(in_parallel(use, links))
+
+
+def test_read_only_mysql_serves_reads_and_refuses_writes_for_now(make_cluster):
+    cluster = make_cluster(start=False, own_mysql=True)
+    cluster.sql("CREATE USER plain")
+    cluster.sql(f"GRANT ALL ON {cluster.database.name}.* TO plain")
+    for service in cluster.services:
+        service.settings["mysql_url"] = cluster.database.url.replace("root@", "plain@")
+    link = cluster.start().shorten(unique_url())
+    cluster.redis.flush()
+    cluster.sql("SET GLOBAL read_only = 1")
+    assert_create_is_unavailable(cluster)
+    assert cluster.visit_everywhere(link) == {link.url}
+    assert cluster.api().get(link) == link
+    cluster.sql("SET GLOBAL read_only = 0")
+    assert_recovers(cluster)
+    eventually(lambda: cluster.api().get(link).clicks == 1)
+
+
+@pytest.mark.slow
+def test_writer_sheds_what_it_cannot_queue_and_recovers(make_cluster):
+    cluster = make_cluster()
+    body = encode_request("ShortenBatch", {"links": [{"url": "a.example", "title": "x"}] * 1000})
+    call = {"method": protos.methods()["ShortenBatch"], "body": body, "token": ADMIN_KEY}
+    with cluster.database.connect() as lock, RpcConnection(cluster.writer.ports["rpc"]) as client:
+        lock.cursor().execute("LOCK TABLES links WRITE")
+        for number in range(200):
+            client.send(id=number, **call)
+        answers = [client.receive() for _ in range(200)]
+        assert cluster.writer.resident_mb() < 200
+    assert {STATUS_NAMES[answer.status] for answer in answers} == {"unavailable"}
+    assert answers[0].reason == "overloaded" and answers[0].retry_after_ms
+    assert_recovers(cluster)
 
 
 def test_full_redis_fails_nothing_and_hides_no_edit(make_cluster):
