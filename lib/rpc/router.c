@@ -9,6 +9,8 @@
 
 #define MAX_CALLS 8192
 #define MAX_CALL_BYTES (4 * RPC_MAX_MESSAGE)
+/* A few large calls must not shut out those of ordinary size, which MAX_CALLS bounds. */
+#define ORDINARY_BODY (4 * KIB)
 
 METRIC(in_flight, METRIC_GAUGE, "segue_rpc_calls_in_flight", "Calls that have not ended.");
 
@@ -162,9 +164,15 @@ static routed_call *call_new(rpc_router *router, rpc_exchange *exchange)
     return self;
 }
 
+static bool has_room(const rpc_router *router, size_t body_size)
+{
+    return router->calls < MAX_CALLS &&
+           (body_size <= ORDINARY_BODY || router->bytes + body_size <= MAX_CALL_BYTES);
+}
+
 void rpc_router_serve(rpc_router *router, rpc_exchange *exchange)
 {
-    if (router->calls >= MAX_CALLS || router->bytes + exchange->body.len > MAX_CALL_BYTES) {
+    if (!has_room(router, exchange->body.len)) {
         status error;
         (void)status_unavailable(&error, "overloaded", "too many calls are under way; try again");
         rpc_router_refuse(router, exchange, &error);

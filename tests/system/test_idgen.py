@@ -85,7 +85,7 @@ def test_reserving_needs_only_insert_and_select(make_cluster):
     user, name = unique("idgen"), cluster.database.name
     cluster.sql(f"CREATE USER '{user}'@'127.0.0.1' IDENTIFIED BY 'secret'")
     cluster.sql(f"GRANT SELECT, INSERT ON {name}.url_sender_num TO '{user}'@'127.0.0.1'")
-    cluster.sql(f"GRANT SELECT ON {name}.schema_version TO '{user}'@'127.0.0.1'")
+    cluster.sql(f"GRANT SELECT ON {name}.schema_migrations TO '{user}'@'127.0.0.1'")
     url = f"mysql://{user}:secret@127.0.0.1:{cluster.mysql.port}/{name}"
     assert reserve(cluster.add(Idgen, mysql_url=url), 3) == segments_of_rows(cluster)
 

@@ -56,9 +56,10 @@ static void on_answer(rpc_exchange *exchange, const ProtobufCMessage *response, 
     on_response(response, error, CONTAINER_OF(exchange, caller, exchange));
 }
 
+static const rpc_transport transport = {"test", .answer = on_answer};
+
 static void call_directly(caller *self, int64_t timeout)
 {
-    static const rpc_transport transport = {"test", .answer = on_answer};
     *self = (caller){{&transport, methods, .timeout = timeout}};
     rpc_router_serve(router, &self->exchange);
 }
@@ -120,6 +121,27 @@ TEST(overload_is_refused_at_once_and_passes)
     reply_to_last();
     assert_true(status_ok(&callers->outcome));
     free(callers);
+}
+
+TEST(large_calls_are_bounded_and_leave_room_for_small_ones)
+{
+    buf body = {0};
+    buf_add(&body, STR("\x4a\x80\x80\x80\x04")); /* An unknown field of 8 MiB. */
+    memset(buf_reserve(&body, 8 * MIB), 0, 8 * MIB);
+    body.len += 8 * MIB;
+    caller callers[9];
+    for (size_t i = 0; i < 8; i++) {
+        callers[i] = (caller){{&transport, methods, buf_str(&body)}};
+        rpc_router_serve(router, &callers[i].exchange);
+    }
+    call_directly(&callers[8], 0);
+    while (held_count) {
+        reply_to_last();
+    }
+    assert_true(status_ok(&callers[0].outcome));
+    assert_string_equal(callers[7].outcome.reason, "overloaded");
+    assert_true(status_ok(&callers[8].outcome));
+    buf_free(&body);
 }
 
 TEST(only_the_bearer_scheme_gives_a_token)
@@ -197,6 +219,7 @@ int main(void)
         cmocka_unit_test(a_late_answer_is_dropped),
         cmocka_unit_test(a_client_that_left_gets_no_answer),
         cmocka_unit_test(overload_is_refused_at_once_and_passes),
+        cmocka_unit_test(large_calls_are_bounded_and_leave_room_for_small_ones),
         cmocka_unit_test(only_the_bearer_scheme_gives_a_token),
         cmocka_unit_test(a_client_connects_once_it_can_and_matches_answers_in_any_order),
         cmocka_unit_test(a_client_gives_up_on_a_silent_server_and_cancels_when_freed),
