@@ -80,6 +80,15 @@ static void refuse(rpc_connection *connection, const status *why)
     rpc_connection_close(connection);
 }
 
+/* A closing connection then ends at its next turn, with its output unsent. */
+static void give_up_on(rpc_connection *connection)
+{
+    connection->port->bytes -= connection->counted;
+    connection->counted = 0;
+    connection->linger_until = clock_steady();
+    rpc_connection_wake(connection);
+}
+
 /* Whoever holds the most pays, so that clients with small requests are never the ones refused. */
 static void keep_to_budget(rpc_port *port)
 {
@@ -90,7 +99,7 @@ static void keep_to_budget(rpc_port *port)
             largest = each->counted > largest->counted ? each : largest;
         }
         if (largest->is_closing) {
-            connection_free(largest);
+            give_up_on(largest);
         } else {
             status why;
             (void)status_unavailable(&why, "overloaded", "too much data is in transit; try again");

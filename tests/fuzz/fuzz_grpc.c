@@ -1,8 +1,6 @@
 /* Whatever follows HTTP/2's preface, every stream and call is released. */
 #include "rpc_rig.h"
 
-int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
-
 static void discard(struct evbuffer *output)
 {
     evbuffer_drain(output, evbuffer_get_length(output));

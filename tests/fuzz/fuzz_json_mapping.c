@@ -5,8 +5,6 @@
 #include "segue/v1/admin.pb-c.h"
 #include "segue/v1/link.pb-c.h"
 
-int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
-
 static bool rewrite(const ProtobufCMessageDescriptor *type, str text, buf *out)
 {
     arena memory = {0};

@@ -3,8 +3,6 @@
 #include "rpc_rig.h"
 #include "segue/v1/frame.pb-c.h"
 
-int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
-
 static void check_responses(struct evbuffer *output)
 {
     while (evbuffer_get_length(output)) {

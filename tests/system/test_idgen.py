@@ -40,7 +40,11 @@ def test_too_many_segments_are_refused(pair, count):
 @pytest.mark.parametrize("transport", ["rpc", "grpc"])
 def test_any_listed_token_is_accepted_and_no_other(pair, transport):
     assert pair.idgen.api(transport, "old").call("Reserve").segments
-    for token, reason in [(None, "missing_key"), ("ne", "invalid_key"), ("new, old", "invalid_key")]:
+    for token, reason in [
+        (None, "missing_key"),
+        ("ne", "invalid_key"),
+        ("new, old", "invalid_key"),
+    ]:
         with refused("unauthenticated", reason):
             pair.idgen.api(transport, token).call("Reserve")
 

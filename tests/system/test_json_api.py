@@ -85,7 +85,9 @@ def test_every_success_is_as_the_openapi_file_says(cluster, described):
     code = call(201, "POST", "links", plain)["code"]
     call(200, "POST", "links", plain)
     full = {"url": unique_url(), "title": "t", "tags": ["a"], "ttl_seconds": 60, "redirect": "page"}
-    results = call(200, "POST", "links:batch", {"links": [full, {"url": "javascript:1"}]})["results"]
+    results = call(200, "POST", "links:batch", {"links": [full, {"url": "javascript:1"}]})[
+        "results"
+    ]
     assert [list(result) for result in results] == [["link", "created"], ["error"]]
     cluster.visit(code, headers={"Referer": "https://example.org/"})
     eventually(lambda: call(200, "GET", f"links/{code}/stats")["referrers"])
@@ -151,7 +153,9 @@ def test_a_request_id_is_returned_or_else_made(cluster):
     with grpc_channel(cluster.writer.ports["grpc"]) as channel:
         call = channel.unary_unary(protos.methods()["GetCaller"])
         metadata = [("authorization", ADMIN_KEY), ("x-request-id", "order-17")]
-        assert ("x-request-id", "order-17") in call.with_call(b"", 30, metadata)[1].initial_metadata()
+        assert ("x-request-id", "order-17") in call.with_call(b"", 30, metadata)[
+            1
+        ].initial_metadata()
 
 
 @pytest.mark.parametrize(

@@ -128,7 +128,9 @@ def test_thousands_of_pipelined_calls_are_each_answered(idgen):
 @pytest.mark.parametrize("listener", ["rpc", "grpc"])
 def test_a_client_that_never_reads_is_no_longer_read(lone, listener):
     quiet = lone.add(Idgen, access_log="false")
-    flood = raw.tcp_call("Shorten") if listener == "rpc" else raw.http2_frame(raw.PING, 0, 0, bytes(8))
+    flood = (
+        raw.tcp_call("Shorten") if listener == "rpc" else raw.http2_frame(raw.PING, 0, 0, bytes(8))
+    )
     with quiet.connect(listener) as connection:
         connection.sendall(raw.PREFACE if listener == "grpc" else b"")
         assert raw.send_until_blocked(connection, flood * 1000, 128 * MIB) < 128 * MIB
@@ -150,6 +152,18 @@ def test_half_sent_frames_share_one_budget(idgen):
         farewells = [raw.read_to_end(hog.socket)[4:] for hog in hogs]
     refusals = [outcome(protos.message("Response").FromString(f)) for f in farewells if f]
     assert refusals == [(9, "unavailable", "overloaded")] * 4
+
+
+def test_unfinished_grpc_calls_share_one_budget(lone):
+    quiet = lone.add(Idgen, access_log="false")
+    fat = {"x-request-id": "x" * 16_000}
+    calls = b"".join(raw.grpc_headers(id, RESERVE, fat) for id in range(1, 500, 2))
+    with contextlib.ExitStack() as stack:
+        for _ in range(24):
+            stack.enter_context(quiet.connect("grpc")).sendall(raw.PREFACE + calls)
+        eventually(lambda: quiet.metric("segue_rpc_requests_total", code="unavailable"))
+        assert quiet.api("grpc").call("Reserve").segments
+        assert SANITIZED or quiet.resident_mb() < 128
 
 
 def test_clients_may_leave_while_their_answers_are_pending(lone, idgen):
@@ -214,7 +228,9 @@ def test_clients_that_trickle_or_stall_are_cut_off(idgen):
 def test_grpc_messages_are_judged_however_they_are_split(idgen, headers, data, expected):
     name = unique("request")
     with idgen.connect("grpc") as connection:
-        connection.sendall(raw.PREFACE + raw.grpc_headers(1, RESERVE, {**headers, "x-request-id": name}))
+        connection.sendall(
+            raw.PREFACE + raw.grpc_headers(1, RESERVE, {**headers, "x-request-id": name})
+        )
         connection.sendall(raw.grpc_data(1, data, piece=1))
         frames = raw.http2_frames(connection)
         assert any(f.kind == raw.HEADERS and f.flags & raw.END_STREAM for f in frames)
@@ -230,7 +246,10 @@ def test_another_protocol_on_the_grpc_port_is_hung_up_on(idgen):
 def test_grpc_limits_leave_the_channel_usable(idgen):
     with grpc_channel(idgen.ports["grpc"]) as channel:
         reserve = channel.unary_unary(RESERVE)
-        for message, filler, limit in [(padding(MAX_MESSAGE + 1), 1, "16 MiB"), (b"", 40_000, "32 KiB")]:
+        for message, filler, limit in [
+            (padding(MAX_MESSAGE + 1), 1, "16 MiB"),
+            (b"", 40_000, "32 KiB"),
+        ]:
             with pytest.raises(grpc.RpcError) as caught:
                 reserve(message, metadata=[("filler", "f" * filler)])
             assert limit in caught.value.details()

@@ -5,7 +5,8 @@ TEST(only_a_safe_id_is_kept)
 {
     char too_long[REQUEST_ID_MAX_LENGTH + 1];
     memset(too_long, 'a', sizeof too_long);
-    const str unsafe[] = {STR(""), STR("a\r\nb"), STR("a\0b"), STR("<b>"), {too_long, sizeof too_long}};
+    const str unsafe[] = {
+        STR(""), STR("a\r\nb"), STR("a\0b"), STR("<b>"), {too_long, sizeof too_long}};
     request_id_source source = {0};
     request_id id;
     for (size_t i = 0; i < COUNT_OF(unsafe); i++) {
