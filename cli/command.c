@@ -25,7 +25,7 @@ bool option_number(const invocation *call, const char *name, uint64_t least, uin
     const char *text = option_text(call, name);
     if (text && (!str_to_u64(str_from(text), value) || *value < least || *value > most)) {
         return usage_fail(error, "--%s takes a number from %" PRIu64 " to %" PRIu64 ", not \"%s\"",
-                              name, least, most, text);
+                          name, least, most, text);
     }
     return true;
 }
@@ -35,7 +35,7 @@ bool option_duration(const invocation *call, const char *name, int64_t *value, s
     const char *text = option_text(call, name);
     if (text && !duration_parse(str_from(text), value)) {
         return usage_fail(error, "--%s takes a duration such as 90s, 12h or 30d, not \"%s\"", name,
-                              text);
+                          text);
     }
     return true;
 }
@@ -48,7 +48,12 @@ bool usage_blame(status *error)
 
 /* ---- Reading the arguments ---- */
 
-typedef enum { FLAG_UNKNOWN, FLAG_SWITCH, FLAG_WITH_VALUE, FLAG_SETTING_SWITCH } flag_kind;
+typedef enum {
+    FLAG_UNKNOWN,
+    FLAG_SWITCH,
+    FLAG_WITH_VALUE,
+    FLAG_SETTING_SWITCH
+} flag_kind;
 
 const setting *setting_named(const char *name, unsigned programs)
 {
@@ -125,12 +130,10 @@ static bool read_arguments(invocation *call, char **arguments, bool *wants_help,
     }
     const command *chosen = call->command;
     if (call->operand_count < chosen->least) {
-        return usage_fail(error, "%s needs %s", chosen->name,
-                              chosen->operands);
+        return usage_fail(error, "%s needs %s", chosen->name, chosen->operands);
     }
     if (call->operand_count > chosen->most) {
-        return usage_fail(error, "unexpected argument \"%s\"",
-                              call->operands[chosen->most]);
+        return usage_fail(error, "unexpected argument \"%s\"", call->operands[chosen->most]);
     }
     return true;
 }

@@ -1,6 +1,9 @@
 #include "help.h"
 
-enum { NAME_WIDTH = 20, OPTION_WIDTH = 28 };
+enum {
+    NAME_WIDTH = 20,
+    OPTION_WIDTH = 28
+};
 
 void help_print_commands(FILE *out, const command *const *commands, const char *prefix)
 {

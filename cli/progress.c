@@ -7,7 +7,10 @@
 
 #define DRAW_INTERVAL (100 * MILLISECOND)
 #define ERASE_LINE "\r\033[K"
-enum { BAR_WIDTH = 30, SHUTTLE_WIDTH = 5 };
+enum {
+    BAR_WIDTH = 30,
+    SHUTTLE_WIDTH = 5
+};
 
 progress progress_begin(void)
 {

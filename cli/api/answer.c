@@ -3,7 +3,11 @@
 #include "base/clock.h"
 #include "rpc/json.h"
 
-enum { HTTP_TOO_MANY_REQUESTS = 429, HTTP_BAD_GATEWAY = 502, HTTP_GATEWAY_TIMEOUT = 504 };
+enum {
+    HTTP_TOO_MANY_REQUESTS = 429,
+    HTTP_BAD_GATEWAY = 502,
+    HTTP_GATEWAY_TIMEOUT = 504
+};
 
 void answer_read_error(const Segue__V1__Error *told, status *error)
 {

@@ -190,7 +190,7 @@ static bool take_word(str *text, date_parts *parts)
 
 static bool take_separator(str *text)
 {
-    static const char *const separators[] = {"-", "/",  " ",  ".",      ",",
+    static const char *const separators[] = {"-",  "/",  " ",  ".",      ",",
                                              "年", "月", "日", "\u00a0", "\u202f"};
     for (size_t i = 0; i < COUNT_OF(separators); i++) {
         if (str_take_prefix(text, str_from(separators[i]))) {

@@ -11,8 +11,9 @@
 #include "text.h"
 
 /* All that an import can restore, and nothing else: so an export of the copy is the same file. */
-#define HEADER                                                                                  \
-    "code,url,title,tags,owner,external_id,created_at,starts_at,expires_at,disabled,forward_query," \
+#define HEADER                                                                                \
+    "code,url,title,tags,owner,external_id,created_at,starts_at,expires_at,disabled,forward_" \
+    "query,"                                                                                  \
     "redirect,clicks"
 
 typedef struct {

@@ -6,7 +6,8 @@
 
 static bool run_hosts_block(invocation *call, status *error)
 {
-    return output_done(call, &(api_request){"PUT", HOSTS_PATH, call->operands[0]}, "Blocked", error);
+    return output_done(call, &(api_request){"PUT", HOSTS_PATH, call->operands[0]}, "Blocked",
+                       error);
 }
 
 const command hosts_block_command = {

@@ -24,9 +24,11 @@ static bool read_choices(import_job *job, status *error)
         return usage_fail(error, "--date-order is day-first or month-first, not \"%s\"", order);
     }
     if (order) {
-        job->survey.date_order = strcmp(order, "day-first") == 0 ? DATE_DAY_FIRST : DATE_MONTH_FIRST;
+        job->survey.date_order =
+            strcmp(order, "day-first") == 0 ? DATE_DAY_FIRST : DATE_MONTH_FIRST;
     }
-    job->survey.domain = names_domain(str_from(option_text(job->call, "domain")), &job->call->memory);
+    job->survey.domain =
+        names_domain(str_from(option_text(job->call, "domain")), &job->call->memory);
     return option_duration(job->call, "wait", &job->patience, error);
 }
 
@@ -60,7 +62,8 @@ static bool meet_writer(import_job *job, status *error)
         .has_default_ttl = caller->default_ttl_seconds != 0,
         .base_url = str_from(caller->base_url),
     };
-    job->schemes = str_from(text_join(memory, caller->allowed_schemes, caller->n_allowed_schemes, ","));
+    job->schemes =
+        str_from(text_join(memory, caller->allowed_schemes, caller->n_allowed_schemes, ","));
     api_retry_for(job->call->api, job->patience);
     return true;
 }
@@ -80,7 +83,8 @@ static void print_warnings(const import_job *job)
     if (!job->rules.is_admin &&
         (columns_have(layout, COLUMN_CREATED_AT) || columns_have(layout, COLUMN_CLICKS) ||
          columns_have(layout, COLUMN_OWNER))) {
-        fputs("warning: creation times, click totals and owners are not kept: they need an admin key\n",
+        fputs("warning: creation times, click totals and owners are not kept: they need an admin "
+              "key\n",
               stderr);
     }
 }
@@ -97,11 +101,11 @@ static bool transfer(import_job *job, status *error)
     print_warnings(job);
 
     status why = {0};
-    bool finished =
-        (is_dry_run
-             ? rehearsal_run(call->api, &job->sheet, &job->rules, job->schemes, &job->report, &why)
-             : sender_run(call->api, &job->sheet, &job->rules, job->patience, &job->report, &why)) &&
-        text_file_check(job->sheet.file, &why);
+    bool finished = (is_dry_run ? rehearsal_run(call->api, &job->sheet, &job->rules, job->schemes,
+                                                &job->report, &why)
+                                : sender_run(call->api, &job->sheet, &job->rules, job->patience,
+                                             &job->report, &why)) &&
+                    text_file_check(job->sheet.file, &why);
     progress_clear(&job->report.bar);
     report_summary(&job->report, is_dry_run, output_is_json(call));
     if (!finished) {
@@ -142,9 +146,10 @@ const command import_command = {
     .least = 1,
     .most = 1,
     .summary = "Make links from a list of URLs or another shortener's export",
-    .details = "Reads a plain list of URLs, and CSV from Segue, Bitly, Shlink, YOURLS, Dub or a\n"
-               "spreadsheet; - is standard input. A bad row is reported and the rest go on. No link\n"
-               "is overwritten, and running again adds nothing.",
+    .details =
+        "Reads a plain list of URLs, and CSV from Segue, Bitly, Shlink, YOURLS, Dub or a\n"
+        "spreadsheet; - is standard input. A bad row is reported and the rest go on. No link\n"
+        "is overwritten, and running again adds nothing.",
     .options = {import_options, json_options},
     .loads = PROGRAM_CLIENT,
     .run = run_import,

@@ -85,7 +85,8 @@ const command keys_list_command = {
 
 static bool run_keys_revoke(invocation *call, status *error)
 {
-    return output_done(call, &(api_request){"DELETE", "/keys", call->operands[0]}, "Revoked", error);
+    return output_done(call, &(api_request){"DELETE", "/keys", call->operands[0]}, "Revoked",
+                       error);
 }
 
 const command keys_revoke_command = {

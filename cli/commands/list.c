@@ -35,8 +35,9 @@ static void print_row(list_printer *printer, const Segue__V1__Link *link)
         printf("%-12s  %-10s  %8s  %s\n", "CODE", "CREATED", "CLICKS", "TARGET");
     }
     date_format(&printer->text, answer_moment(link->created_at));
-    terminal_line(stdout, "%-12s  %-10s  %8" PRIu64 "  %s%s%s%s", link->code, buf_cstr(&printer->text),
-                  link->clicks, link->url, state_of(link), link->title[0] ? "  " : "", link->title);
+    terminal_line(stdout, "%-12s  %-10s  %8" PRIu64 "  %s%s%s%s", link->code,
+                  buf_cstr(&printer->text), link->clicks, link->url, state_of(link),
+                  link->title[0] ? "  " : "", link->title);
 }
 
 static bool on_page(const Segue__V1__ListResponse *page, UNUSED arena *memory, void *context)

@@ -44,7 +44,8 @@ static bool output_refusal(const invocation *call, status *error)
 bool output_answer(invocation *call, const api_request *request,
                    const ProtobufCMessageDescriptor *type, answer_printer *print, status *error)
 {
-    const ProtobufCMessage *answer = request_message(call->api, request, type, &call->memory, error);
+    const ProtobufCMessage *answer =
+        request_message(call->api, request, type, &call->memory, error);
     if (!answer) {
         return output_refusal(call, error);
     }
@@ -81,8 +82,8 @@ static bool code_of_short_link(const char *prefix, const char *link, code_text *
                  code_from_path(str_head(rest, str_find_char(rest, '?')), code, &preview);
     buf_free(&url);
     base_url_free(&base);
-    return found || status_invalid(error, "not_short_link", "",
-                                   "%s is not a short link under %s", link, prefix);
+    return found || status_invalid(error, "not_short_link", "", "%s is not a short link under %s",
+                                   link, prefix);
 }
 
 const char *operand_code(invocation *call, const char *operand, status *error)

@@ -6,7 +6,8 @@
 #include "commands/commands.h"
 #include "commands/output.h"
 
-static bool choose_format(const invocation *call, const char *path, qr_format *format, status *error)
+static bool choose_format(const invocation *call, const char *path, qr_format *format,
+                          status *error)
 {
     const char *extension = path ? strrchr(path, '.') : NULL;
     const char *given = option_text(call, "format");
@@ -14,7 +15,8 @@ static bool choose_format(const invocation *call, const char *path, qr_format *f
     bool to_terminal = !path && isatty(STDOUT_FILENO);
     if (str_equal_nocase(name, STR("png"))) {
         *format = QR_PNG;
-        return !to_terminal || usage_fail(error, "a PNG is not for the terminal: add --output FILE");
+        return !to_terminal ||
+               usage_fail(error, "a PNG is not for the terminal: add --output FILE");
     }
     if (str_equal_nocase(name, STR("svg"))) {
         *format = QR_SVG;
@@ -42,8 +44,9 @@ static bool save(str image, const char *path, status *error)
     if (out && path) {
         written &= fclose(out) == 0;
     }
-    return written || status_fail(error, STATUS_FAILED_PRECONDITION, "bad_output", "%s: cannot write %s",
-                                  strerror(errno), path ? path : "to standard output");
+    return written ||
+           status_fail(error, STATUS_FAILED_PRECONDITION, "bad_output", "%s: cannot write %s",
+                       strerror(errno), path ? path : "to standard output");
 }
 
 static bool run_qr(invocation *call, status *error)

@@ -197,10 +197,9 @@ static bool run_up(invocation *call, status *error)
         home_close(&c.home);
         return false;
     }
-    bool succeeded = ports_reserve(c.ports, call, error) &&
-                     mariadb_plan(&c.mariadb, &c.home, error) &&
-                     redis_plan(&c.redis, &c.home, error) && settle_settings(&c, error) &&
-                     supervise(&c, error);
+    bool succeeded =
+        ports_reserve(c.ports, call, error) && mariadb_plan(&c.mariadb, &c.home, error) &&
+        redis_plan(&c.redis, &c.home, error) && settle_settings(&c, error) && supervise(&c, error);
     ports_release(c.ports);
     settings_free(&c.writer);
     home_close(&c.home);
@@ -219,7 +218,8 @@ const command up_command = {
         "Every setting of the services (see `segue settings`) is passed on to them. With\n"
         "--mysql-url or --redis-url, that server is used in place of the private one. Without\n"
         "--admin-key, a key is made and kept in DIR. Ctrl-C stops everything.\n\n"
-        "Each option is also a variable, as in SEGUE_REDIRECT_HTTP_LISTEN. Port 0 takes a free port.",
+        "Each option is also a variable, as in SEGUE_REDIRECT_HTTP_LISTEN. Port 0 takes a free "
+        "port.",
     .options = {up_options, port_options},
     .forwards = PROGRAM_SERVICES,
     .run = run_up,

@@ -9,8 +9,9 @@
  * "link" is the target in a sheet that has no other, and the short link in Bitly's export. A final
  * '*' stands for any ending. */
 static const char *const names_of_kind[COLUMN_KIND_COUNT] = {
-    [COLUMN_URL] = "longurl,destinationurl,originalurl,targeturl,longlink,originallink,"
-                   "destinationlink,fullurl,url,target,destination,link,urls,longurls,links,website",
+    [COLUMN_URL] =
+        "longurl,destinationurl,originalurl,targeturl,longlink,originallink,"
+        "destinationlink,fullurl,url,target,destination,link,urls,longurls,links,website",
     [COLUMN_CODE] = "shortcode,code,keyword,alias,customslug,slug,backhalf",
     [COLUMN_SHORT_LINK] = "shorturl,shortlink,shortenedurl,bitlink,link",
     [COLUMN_CUSTOM_LINK] = "customlink,customlinks,custombitlink,custombitlinks",
@@ -26,8 +27,9 @@ static const char *const names_of_kind[COLUMN_KIND_COUNT] = {
     [COLUMN_DISABLED] = "disabled",
     [COLUMN_FORWARD_QUERY] = "forwardquery",
     [COLUMN_REDIRECT] = "redirect",
-    [COLUMN_CLICKS] = "clicks,clicksforalltime,totalclicks,visits,hits,engagementsmax*,engagements*,"
-                      "totalengagements",
+    [COLUMN_CLICKS] =
+        "clicks,clicksforalltime,totalclicks,visits,hits,engagementsmax*,engagements*,"
+        "totalengagements",
     [COLUMN_STATUS] = "status",
 };
 
@@ -64,7 +66,8 @@ static size_t find(const header_names *names, str wanted)
     wanted.len -= any_ending;
     for (size_t i = 0; i < names->count; i++) {
         str name = {names->all[i].text, names->all[i].len};
-        if (!names->all[i].taken && str_equal(any_ending ? str_head(name, wanted.len) : name, wanted)) {
+        if (!names->all[i].taken &&
+            str_equal(any_ending ? str_head(name, wanted.len) : name, wanted)) {
             return i;
         }
     }
@@ -109,8 +112,9 @@ static void recognise_product(columns *layout, header_names *names)
 {
     bool is_shlink = has(names, "shortcode") && has(names, "createdat") && has(names, "visits");
     bool is_dub = has(names, "shortlink") && has(names, "destinationurl");
-    bool is_bitly = has(names, "datecreated") &&
-                    (has(names, "customlink*") || has(names, "bitlink") || has(names, "engagements*"));
+    bool is_bitly =
+        has(names, "datecreated") &&
+        (has(names, "customlink*") || has(names, "bitlink") || has(names, "engagements*"));
     bool is_yourls_plugin = has(names, "source") && has(names, "target");
     if (is_shlink || is_dub) {
         layout->tag_separators = is_shlink ? "|" : ",";

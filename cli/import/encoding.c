@@ -66,7 +66,8 @@ static str census_add(census *seen, str text, size_t reserve)
         for (size_t i = text.len; i < before; i++) {
             seen->high_bytes++;
             seen->run++;
-            seen->high_bytes_in_runs += seen->run == FOREIGN_RUN ? FOREIGN_RUN : seen->run > FOREIGN_RUN;
+            seen->high_bytes_in_runs +=
+                seen->run == FOREIGN_RUN ? FOREIGN_RUN : seen->run > FOREIGN_RUN;
         }
     }
     return text;

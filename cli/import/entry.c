@@ -2,9 +2,9 @@
 
 #include <inttypes.h>
 
+#include "api/answer.h"
 #include "base/digest.h"
 #include "base/utf8.h"
-#include "api/answer.h"
 #include "cells/cell.h"
 #include "cells/values.h"
 #include "rpc/timestamp.h"
@@ -39,9 +39,10 @@ static void refuse_cell(const reading *r, column_kind kind, const char *expected
     const sheet *s = r->rules->sheet;
     const size_t longest_quoted = 60;
     if (!r->entry->fault) {
-        r->entry->fault = text_printf(r->memory, "%.*s: \"%.*s\" is not %s",
-                                      STR_ARG(columns_value(&s->columns, &s->header, kind)),
-                                      STR_ARG(utf8_head(value_of(r, kind), longest_quoted)), expected);
+        r->entry->fault =
+            text_printf(r->memory, "%.*s: \"%.*s\" is not %s",
+                        STR_ARG(columns_value(&s->columns, &s->header, kind)),
+                        STR_ARG(utf8_head(value_of(r, kind), longest_quoted)), expected);
     }
 }
 
@@ -178,7 +179,8 @@ static void name_entry(entry *made, const link_name *name, const entry_rules *ru
     Segue__V1__ShortenRequest *request = &made->request;
     request->alias = arena_cstr(memory, name->code);
     if (name->is_broken && !made->fault) {
-        made->fault = name->code.len ? "the row has too many custom links" : "the short link has no code";
+        made->fault =
+            name->code.len ? "the row has too many custom links" : "the short link has no code";
     }
     if (!utf8_valid(name->code) && !made->fault) {
         made->fault = "the short link's escapes are not UTF-8";
@@ -223,7 +225,8 @@ size_t entries_of_row(const entry_rules *rules, const record *row, arena *memory
     size_t name_count = names_of_row(&rules->sheet->columns, row, rules->base_url, memory, names);
     size_t count = 0;
     for (const link_name *name = names; name < names + name_count; name++) {
-        bool is_foreign = rules->domain.len && name->domain.len && !str_equal(name->domain, rules->domain);
+        bool is_foreign =
+            rules->domain.len && name->domain.len && !str_equal(name->domain, rules->domain);
         if (is_foreign || (shared.deleted && !name->code.len)) {
             ++*left_out;
             continue;

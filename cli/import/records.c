@@ -180,7 +180,8 @@ const record *record_reader_next(record_reader *reader)
         row->cells[i] = str_head(rest, row->cells[i].len);
         rest = str_skip(rest, row->cells[i].len);
         if (!utf8_valid(row->cells[i])) {
-            row->fault = "the row has bytes that are not text in the file's encoding (see --encoding)";
+            row->fault =
+                "the row has bytes that are not text in the file's encoding (see --encoding)";
         }
     }
     return row;

@@ -70,7 +70,8 @@ static outcome look_up_code(rehearsal *r, const entry *e, status *why)
         return !e->deleted ? OUTCOME_CREATED : is_deleted ? OUTCOME_EXISTING : OUTCOME_DELETED;
     }
     if (is_live || why->code == STATUS_NOT_FOUND) {
-        status_set(why, STATUS_ALREADY_EXISTS, "taken", "", "\"%s\" belongs to another owner", code);
+        status_set(why, STATUS_ALREADY_EXISTS, "taken", "", "\"%s\" belongs to another owner",
+                   code);
     }
     return OUTCOME_FAILED;
 }
@@ -96,13 +97,15 @@ static outcome judge(rehearsal *r, const entry *e, status *why)
     const Segue__V1__ShortenRequest *request = &e->request;
     r->url.len = 0;
     if (!target_normalize(str_from(request->url), r->schemes, &r->url, why) ||
-        (request->alias[0] && !code_check_alias(str_from(request->alias), r->rules->is_admin, why))) {
+        (request->alias[0] &&
+         !code_check_alias(str_from(request->alias), r->rules->is_admin, why))) {
         return OUTCOME_FAILED;
     }
-    const char *name = request->alias[0]
-                           ? request->alias
-                           : text_printf(&r->memory, "%s\n%s\n%s", request->owner, request->external_id,
-                                         request->external_id[0] ? "" : buf_cstr(&r->url));
+    const char *name =
+        request->alias[0]
+            ? request->alias
+            : text_printf(&r->memory, "%s\n%s\n%s", request->owner, request->external_id,
+                          request->external_id[0] ? "" : buf_cstr(&r->url));
     seen_link current = {digest_keyed(str_from(name)) | 1, digest_keyed(buf_str(&r->url))};
     seen_link *earlier = seen_slot(r, current.name);
     if (earlier->name) {
@@ -131,8 +134,8 @@ static bool rehearse_row(rehearsal *r, const record *row, report *outcomes, stat
     return true;
 }
 
-bool rehearsal_run(api *client, sheet *source, const entry_rules *rules, str schemes, report *outcomes,
-                   status *error)
+bool rehearsal_run(api *client, sheet *source, const entry_rules *rules, str schemes,
+                   report *outcomes, status *error)
 {
     rehearsal r = {client, rules, schemes, xcalloc(SEEN_SLOTS, sizeof(seen_link))};
     bool reached = true;

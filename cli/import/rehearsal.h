@@ -6,5 +6,5 @@
 #include "import/report.h"
 
 /* `schemes` are those that the writer allows, comma-separated. */
-bool rehearsal_run(api *client, sheet *source, const entry_rules *rules, str schemes, report *outcomes,
-                   status *error);
+bool rehearsal_run(api *client, sheet *source, const entry_rules *rules, str schemes,
+                   report *outcomes, status *error);

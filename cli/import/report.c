@@ -15,7 +15,8 @@ static void write_row(report *r)
 bool report_open_output(report *r, const char *path, const sheet *s, status *error)
 {
     if (text_file_is_at(s->file, path)) {
-        return status_invalid(error, "bad_output", "", "--output would overwrite the file to import");
+        return status_invalid(error, "bad_output", "",
+                              "--output would overwrite the file to import");
     }
     r->output = strcmp(path, "-") == 0 ? stdout : fopen(path, "we");
     if (!r->output) {
@@ -38,8 +39,8 @@ void report_entry(report *r, const entry *e, outcome result, const char *detail)
     bool failed = result == OUTCOME_FAILED;
     if (failed || e->warning) {
         progress_clear(&r->bar);
-        terminal_line(stderr, "line %zu: %s%s", e->line, failed ? "" : "warning: ",
-                      failed ? detail : e->warning);
+        terminal_line(stderr, "line %zu: %s%s", e->line,
+                      failed ? "" : "warning: ", failed ? detail : e->warning);
     }
     if (r->output) {
         buf_add(&r->row, e->cells);
@@ -62,7 +63,8 @@ void report_summary(const report *r, bool is_dry_run, bool as_json)
         return;
     }
     fprintf(out, "%s%zu %s, %zu already there", is_dry_run ? "Dry run: " : "",
-            counts[OUTCOME_CREATED], is_dry_run ? "to create" : "created", counts[OUTCOME_EXISTING]);
+            counts[OUTCOME_CREATED], is_dry_run ? "to create" : "created",
+            counts[OUTCOME_EXISTING]);
     if (counts[OUTCOME_DELETED]) {
         fprintf(out, ", %zu kept as deleted", counts[OUTCOME_DELETED]);
     }

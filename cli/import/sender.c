@@ -118,9 +118,9 @@ static bool report_result(const sender *s, batch *b, size_t index, status *error
     } else if (result_is_error(result, &why)) {
         report_entry(s->report, e, OUTCOME_FAILED, why.message);
     } else if (e->request.alias[0] && strcmp(result->link->code, e->request.alias) != 0) {
-        report_entry(s->report, e, OUTCOME_FAILED,
-                     text_printf(&b->memory, "its external_id belongs to the link %s",
-                                 result->link->code));
+        report_entry(
+            s->report, e, OUTCOME_FAILED,
+            text_printf(&b->memory, "its external_id belongs to the link %s", result->link->code));
     } else {
         report_entry(s->report, e, result->created ? OUTCOME_CREATED : OUTCOME_EXISTING,
                      result->link->short_url);
@@ -190,7 +190,8 @@ static bool send_rows(sender *s, sheet *source, const entry_rules *rules, status
     size_t rows = 0;
     for (const record *row; (row = sheet_next(source));) {
         batch *b = &s->batches[s->filling % BATCHES];
-        b->count += entries_of_row(rules, row, &b->memory, b->entries + b->count, &s->report->left_out);
+        b->count +=
+            entries_of_row(rules, row, &b->memory, b->entries + b->count, &s->report->left_out);
         bool is_full = b->count + ROW_MOST_NAMES > RPC_MAX_BATCH || b->memory.size > BATCH_MEMORY;
         if (is_full && !send_batch(s, error)) {
             return false;

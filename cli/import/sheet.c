@@ -92,7 +92,8 @@ static bool is_table(sheet *s, char separator)
     record_reader_restart(s->reader, separator, s->first_line - 1);
     const record *row = record_reader_next(s->reader);
     size_t width = row && row->line < s->first_line ? row->count : 0;
-    for (size_t i = 0; i < OPENING_ROWS && width > 1 && (row = record_reader_next(s->reader)); i++) {
+    for (size_t i = 0; i < OPENING_ROWS && width > 1 && (row = record_reader_next(s->reader));
+         i++) {
         width = row->count < width ? 0 : width;
     }
     return width > 1;
@@ -107,8 +108,8 @@ static bool find_table(sheet *s, const char *url_column, status *error)
         return true;
     }
     if (url_column) {
-        return status_invalid(error, "no_header", "", "no header has a column \"%s\" (--url-column)",
-                              url_column);
+        return status_invalid(error, "no_header", "",
+                              "no header has a column \"%s\" (--url-column)", url_column);
     }
     bool is_list = look_for_list(s);
     if (!s->first_line && !s->skipped) {
@@ -118,9 +119,10 @@ static bool find_table(sheet *s, const char *url_column, status *error)
         is_list = !is_table(s, *separator);
     }
     return is_list ||
-           status_invalid(error, "no_header", "",
-                          "the file is neither a list of URLs nor a table with a column of targets; "
-                          "call that column \"url\" in a header, or name it with --url-column");
+           status_invalid(
+               error, "no_header", "",
+               "the file is neither a list of URLs nor a table with a column of targets; "
+               "call that column \"url\" in a header, or name it with --url-column");
 }
 
 bool sheet_open(sheet *s, const sheet_source *source, status *error)
@@ -173,8 +175,8 @@ static bool is_filler(const sheet *s, const record *row)
     str opening = value_trim(row->cells[first]);
     bool is_total = value_is_among(opening, "total,totals,total:,grand total,sum") &&
                     (!url.len || str_equal(url, opening));
-    bool is_comment = str_starts_with(row->cells[0], STR("#")) &&
-                      (s->separator == WHOLE_LINES || !url.len);
+    bool is_comment =
+        str_starts_with(row->cells[0], STR("#")) && (s->separator == WHOLE_LINES || !url.len);
     return is_total || is_comment ||
            str_equal_nocase(url, columns_value(&s->columns, &s->header, COLUMN_URL));
 }

@@ -13,8 +13,8 @@ typedef struct {
 typedef struct {
     text_file *file;
     columns columns;
-    record header;        /* For a plain list, the one name "url". */
-    const char *skipped;  /* The first line of text above a plain list, or NULL. */
+    record header;       /* For a plain list, the one name "url". */
+    const char *skipped; /* The first line of text above a plain list, or NULL. */
     size_t skipped_line;
 
     /* The rest is sheet.c's. */

@@ -71,7 +71,8 @@ static bool choose_encoding(text_file *file, const char *encoding, status *error
     }
     file->converter = iconv_open(ENCODING_UTF8, encoding);
     file->converts = (intptr_t)file->converter != -1;
-    file->unit = str_equal_nocase(str_head(str_from(encoding), strlen("UTF-16")), STR("UTF-16")) ? 2 : 1;
+    file->unit =
+        str_equal_nocase(str_head(str_from(encoding), strlen("UTF-16")), STR("UTF-16")) ? 2 : 1;
     return file->converts ||
            usage_fail(error, "--encoding: \"%s\" is not one that `iconv --list` knows", encoding);
 }
@@ -179,7 +180,8 @@ str text_file_peek(text_file *file, size_t offset)
         }
         /* The byte after a CR is needed too, since it may be its LF. */
         if (len + 1 < ahead.len || file->ended) {
-            return str_head(ahead, len + (str_starts_with(str_skip(ahead, len), STR("\r\n")) ? 2 : 1));
+            return str_head(ahead,
+                            len + (str_starts_with(str_skip(ahead, len), STR("\r\n")) ? 2 : 1));
         }
         read_more(file);
     }

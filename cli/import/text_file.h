@@ -13,8 +13,9 @@ typedef struct text_file text_file;
 text_file *text_file_open(const char *path, const char *encoding, status *error);
 void text_file_free(text_file *file);
 
-/* The line that starts `offset` bytes ahead, with its ending; empty at the end of the file. A longer
- * line than TEXT_FILE_LONGEST_LINE comes in pieces of that size. Valid until the next call. */
+/* The line that starts `offset` bytes ahead, with its ending; empty at the end of the file. A
+ * longer line than TEXT_FILE_LONGEST_LINE comes in pieces of that size. Valid until the next call.
+ */
 str text_file_peek(text_file *file, size_t offset);
 
 /* Moves past bytes that have been peeked at. */

@@ -18,7 +18,8 @@ bool tombstone_leave(api *client, const entry *e, report *r, status *error)
         report_entry(r, e, OUTCOME_EXISTING, "");
         return true;
     }
-    if (request_bytes(client, &(api_request){"POST", "/links", .body = &e->request.base}, NULL, error) &&
+    if (request_bytes(client, &(api_request){"POST", "/links", .body = &e->request.base}, NULL,
+                      error) &&
         request_bytes(client, &(api_request){"DELETE", "/links", code}, NULL, error)) {
         report_entry(r, e, OUTCOME_DELETED, "");
         return true;

@@ -181,7 +181,8 @@ bool children_stop(children *group, int64_t patience, status *error)
             continue;
         }
         stop_child(group, c, patience);
-        bool had_no_handler_yet = WIFSIGNALED(c->wait_status) && WTERMSIG(c->wait_status) == SIGTERM;
+        bool had_no_handler_yet =
+            WIFSIGNALED(c->wait_status) && WTERMSIG(c->wait_status) == SIGTERM;
         if (!c->is_task && c->wait_status != 0 && !had_no_handler_yet) {
             clean = report_end(c, error);
         }

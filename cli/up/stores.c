@@ -23,8 +23,8 @@ static bool plan_store(private_store *store, const home *h, const char *url_sett
         return false;
     }
     store->is_private = true;
-    environment_set(url_setting, text_printf(h->memory, url_format, store->password,
-                                             store->port.address));
+    environment_set(url_setting,
+                    text_printf(h->memory, url_format, store->password, store->port.address));
     return true;
 }
 
@@ -69,9 +69,8 @@ static bool mariadb_install(children *group, const char *data, status *error)
     if (!children_run(group, "mariadb-install-db", arguments, error)) {
         return false;
     }
-    return rename(draft, data) == 0 ||
-           status_fail(error, STATUS_FAILED_PRECONDITION, "bad_folder", "%s: cannot make %s",
-                       strerror(errno), data);
+    return rename(draft, data) == 0 || status_fail(error, STATUS_FAILED_PRECONDITION, "bad_folder",
+                                                   "%s: cannot make %s", strerror(errno), data);
 }
 
 bool mariadb_start(private_store *store, children *group, status *error)
@@ -82,16 +81,18 @@ bool mariadb_start(private_store *store, children *group, status *error)
     const home *h = group->home;
     const char *data = home_path(h, "mariadb");
     const char *server = environment_find_program("mariadbd", MARIADB_PACKAGE, h->memory, error);
-    const char *account = text_printf(h->memory,
-                                      "CREATE DATABASE IF NOT EXISTS segue;\n"
-                                      "CREATE OR REPLACE USER segue@'127.0.0.1' IDENTIFIED BY '%s';\n"
-                                      "GRANT ALL ON segue.* TO segue@'127.0.0.1';\n",
-                                      store->password);
+    const char *account =
+        text_printf(h->memory,
+                    "CREATE DATABASE IF NOT EXISTS segue;\n"
+                    "CREATE OR REPLACE USER segue@'127.0.0.1' IDENTIFIED BY '%s';\n"
+                    "GRANT ALL ON segue.* TO segue@'127.0.0.1';\n",
+                    store->password);
     if (!server || (access(data, F_OK) != 0 && !mariadb_install(group, data, error)) ||
         !home_write(h, "mariadb-init.sql", str_from(account), error)) {
         return false;
     }
-    /* Relative paths are inside the data folder. A socket's whole path could be too long to bind. */
+    /* Relative paths are inside the data folder. A socket's whole path could be too long to bind.
+     */
     const char *arguments[] = {
         server,
         "--no-defaults",
@@ -129,5 +130,6 @@ bool redis_start(private_store *store, children *group, status *error)
         return false;
     }
     port_release(&store->port);
-    return children_start(group, "redis", (const char *[]){server, "redis.conf", NULL}, true, error);
+    return children_start(group, "redis", (const char *[]){server, "redis.conf", NULL}, true,
+                          error);
 }

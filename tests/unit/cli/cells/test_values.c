@@ -5,8 +5,9 @@
 TEST(a_count_is_read_however_its_thousands_are_marked)
 {
     static const char *const spellings[] = {
-        "1234567",   "1,234,567", "1.234.567",    "1 234 567",    "1\u00a0234\u00a0567", "1'234'567",
-        "12,34,567", "1234567.0", "1.234.567,00", "1.234567E+06", "１２３４５６７",
+        "1234567",        "1,234,567", "1.234.567", "1 234 567",    "1\u00a0234\u00a0567",
+        "1'234'567",      "12,34,567", "1234567.0", "1.234.567,00", "1.234567E+06",
+        "１２３４５６７",
     };
     for (size_t i = 0; i < COUNT_OF(spellings); i++) {
         uint64_t count = 0;
@@ -19,8 +20,8 @@ TEST(a_count_is_read_however_its_thousands_are_marked)
 TEST(what_is_not_a_whole_number_is_no_count)
 {
     static const char *const spellings[] = {
-        "-1", "1.5", "12,34", "1234,567", "1.2K", "about 7", "inf", "1e99", "e", "#REF!", ".",
-        "99999999999999999999",
+        "-1",  "1.5",  "12,34", "1234,567", "1.2K", "about 7",
+        "inf", "1e99", "e",     "#REF!",    ".",    "99999999999999999999",
     };
     for (size_t i = 0; i < COUNT_OF(spellings); i++) {
         uint64_t count = 0;

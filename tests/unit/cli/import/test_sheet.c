@@ -1,3 +1,4 @@
+#include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -69,9 +70,10 @@ TEST(lines_are_counted_whatever_ends_them)
 
 TEST(titles_totals_and_empty_rows_are_passed_over)
 {
-    assert_reads_as("sep=;\nLinks;;\nFrom: https://old.example\n\n Long URL ;CLICKS;Short_Code\n;;\n" URL_A
-                    ";1;a\nLong URL;Clicks;Short code\nTotal;1;\n",
-                    "7 a>" URL_A "[]");
+    assert_reads_as(
+        "sep=;\nLinks;;\nFrom: https://old.example\n\n Long URL ;CLICKS;Short_Code\n;;\n" URL_A
+        ";1;a\nLong URL;Clicks;Short code\nTotal;1;\n",
+        "7 a>" URL_A "[]");
 }
 
 TEST(encodings_are_told_from_the_bytes)
@@ -79,7 +81,9 @@ TEST(encodings_are_told_from_the_bytes)
     assert_reads_as("\xef\xbb\xbfurl,code\n" URL_A ",x", "2 x>" URL_A "[]");
     assert_reads_as("url,title\n" URL_A ",caf\xe9\xa0\xbb \x80 \x93x\x94",
                     "2 >" URL_A "[café\u00a0» € “x”]");
-    assert_reads_as("\xff\xfe" "a\0.\0b\0/\0\xe9\0", "1 >a.b/é[]");
+    assert_reads_as("\xff\xfe"
+                    "a\0.\0b\0/\0\xe9\0",
+                    "1 >a.b/é[]");
     assert_reads_as("\xfe\xff\0a\0.\0b\0/\0\xe9", "1 >a.b/é[]");
     assert_reads_as("a\0.\0b\0/\0\xe9\0", "1 >a.b/é[]");
     assert_reads_as("url,title\n" URL_A ",éé\n" URL_B ",\xe9", "2 >" URL_A "[éé] 3!");
@@ -124,8 +128,9 @@ TEST(characters_and_line_ends_may_straddle_chunks)
 
 TEST(the_code_comes_from_the_short_link_if_need_be)
 {
-    assert_reads_as("Link,Long URL\nbit.ly/a?x,u\nhttps://s.example/caf%C3%A9/,u\nnew.example/t/d/e,u",
-                    "2 a>u[] 3 café>u[] 4 d/e>u[]");
+    assert_reads_as(
+        "Link,Long URL\nbit.ly/a?x,u\nhttps://s.example/caf%C3%A9/,u\nnew.example/t/d/e,u",
+        "2 a>u[] 3 café>u[] 4 d/e>u[]");
     assert_reads_as("source,target\n/a/,u", "2 a>u[]");
     assert_reads_as("source,url\nnewsletter,u", "2 >u[]");
     assert_reads_as("code,short url,url\n7,s.example/007,u", "2 007>u[]");
