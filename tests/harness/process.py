@@ -33,6 +33,7 @@ class Process:
         self._command = command
         self._ready = ready
         self._child = None
+        self._frozen = False
         self._ports = []
 
     def command(self):
@@ -97,8 +98,8 @@ class Process:
         """Sends SIGTERM and returns the exit status, or None if it was not started."""
         if self._child is None:
             return None
-        self.signal(signal.SIGTERM)
         self.thaw()
+        self.signal(signal.SIGTERM)
         return self.wait()
 
     def kill(self):
@@ -112,12 +113,16 @@ class Process:
         return self.start()
 
     def freeze(self):
+        self._frozen = True
         self.signal(signal.SIGSTOP)
         os.waitid(os.P_PID, self.pid, os.WSTOPPED | os.WEXITED | os.WNOWAIT)
 
     def thaw(self):
-        if self.running:
+        # A needless SIGCONT can hang a process that is exiting: it cancels the SIGSTOP with which
+        # LeakSanitizer halts the threads.
+        if self._frozen and self.running:
             self.signal(signal.SIGCONT)
+        self._frozen = False
 
     @contextlib.contextmanager
     def frozen(self):
