@@ -39,3 +39,13 @@ def test_qr_code_over_rpc_is_png_by_default_and_refuses_other_formats(cluster):
     assert api.call("GetQrCode", code=link.code).content_type == "image/png"
     with refused("invalid_argument", field="format"):
         api.call("GetQrCode", code=link.code, format="gif")
+
+
+def test_drawing_for_the_terminal_scans_too(cluster):
+    link = cluster.shorten(unique_url())
+    lines = cluster.segue("qr", link.code, "--format", "text").stdout.splitlines()
+    rows = [[c in dark for c in line] for line in lines for dark in (" ▄", " ▀")]
+    scale = range(4)
+    pixels = " ".join(str(int(m)) for row in rows for _ in scale for m in row for _ in scale)
+    size = f"{len(rows[0]) * len(scale)} {len(rows) * len(scale)}"
+    assert scan(f"P1 {size} {pixels}\n".encode()) == link.short_url
