@@ -1,4 +1,18 @@
-# The MySQL client library.
+# The MySQL client library: the system's (MariaDB's on Debian), or the one under SEGUE_MYSQL_PREFIX.
 
-pkg_check_modules(MYSQL REQUIRED IMPORTED_TARGET mysqlclient)
-target_link_libraries(segue_dependencies INTERFACE PkgConfig::MYSQL)
+set(SEGUE_MYSQL_PREFIX "" CACHE PATH "Where another libmysqlclient, such as Oracle's, is installed")
+
+if(SEGUE_MYSQL_PREFIX)
+  # Not through pkg-config, which would take every other library from that prefix too.
+  find_path(MYSQL_HEADERS mysql.h PATHS ${SEGUE_MYSQL_PREFIX}/include PATH_SUFFIXES mysql
+            NO_DEFAULT_PATH REQUIRED)
+  find_library(MYSQL_LIBRARY mysqlclient PATHS ${SEGUE_MYSQL_PREFIX} PATH_SUFFIXES lib lib64
+               NO_DEFAULT_PATH REQUIRED)
+  target_include_directories(segue_dependencies SYSTEM INTERFACE ${MYSQL_HEADERS})
+  # It may come with a newer OpenSSL than the one that the linker sees.
+  target_link_options(segue_dependencies INTERFACE LINKER:--allow-shlib-undefined)
+  target_link_libraries(segue_dependencies INTERFACE ${MYSQL_LIBRARY})
+else()
+  pkg_check_modules(MYSQL REQUIRED IMPORTED_TARGET mysqlclient)
+  target_link_libraries(segue_dependencies INTERFACE PkgConfig::MYSQL)
+endif()

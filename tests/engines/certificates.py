@@ -1,0 +1,34 @@
+"""A throwaway certificate authority."""
+
+import subprocess
+from pathlib import Path
+from typing import NamedTuple
+
+THIS_MACHINE = "DNS:localhost,IP:127.0.0.1"
+
+
+class Certificate(NamedTuple):
+    file: Path
+    key: Path
+    ca_file: Path
+
+
+class Authority:
+    def __init__(self, directory, name="authority"):
+        self._directory = Path(directory)
+        self.file, self._key = self._make(name)
+
+    def _make(self, name, *options):
+        file, key = self._directory / f"{name}.crt", self._directory / f"{name}.key"
+        subprocess.run(
+            ["openssl", "req", "-x509", "-newkey", "rsa:2048", "-noenc", "-days", "2"]
+            + ["-subj", f"/CN={name}", "-out", file, "-keyout", key, *options],
+            capture_output=True,
+            check=True,
+        )
+        return file, key
+
+    def issue(self, name="server", hosts=THIS_MACHINE):
+        options = ["-CA", self.file, "-CAkey", self._key, "-addext", f"subjectAltName={hosts}"]
+        file, key = self._make(name, *options, "-addext", "basicConstraints=CA:FALSE")
+        return Certificate(file, key, self.file)

@@ -1,0 +1,49 @@
+"""Programs that Debian does not install for us. Each is fetched once, into the user's cache."""
+
+import functools
+import os
+import subprocess
+import tempfile
+from pathlib import Path
+
+from harness import BUILD_DIR, ROOT
+
+CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "segue"
+
+
+def _output(*command):
+    return subprocess.run(command, stdout=subprocess.PIPE, text=True, check=True).stdout.strip()
+
+
+@functools.cache
+def oracle_prefix():
+    return Path(_output(ROOT / "scripts/conda-env", "mysql", "mysql-server=9", "mysql-devel=9"))
+
+
+@functools.cache
+def valkey_server():
+    prefix = _output(ROOT / "scripts/conda-env", "valkey", "valkey-server")
+    return f"{prefix}/bin/valkey-server"
+
+
+@functools.cache
+def spider_plugin_dir():
+    version = _output("dpkg-query", "-W", "-f", "${Version}", "mariadb-server-core")
+    folder = CACHE / f"spider-{version.replace(':', '-')}"
+    if not folder.exists():
+        CACHE.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=CACHE) as download:
+            package = f"mariadb-plugin-spider={version}"
+            subprocess.run(["apt-get", "download", "-qq", package], cwd=download, check=True)
+            _output("dpkg-deb", "-x", next(Path(download).glob("*.deb")), f"{download}/files")
+            Path(download, "files/usr/lib/mysql/plugin").rename(folder)
+    return folder
+
+
+def build_with_oracle_client():
+    """Returns the build folder."""
+    folder = Path(f"{BUILD_DIR}-oracle")
+    flags = f"CMAKE_FLAGS=-DSEGUE_TESTS=ON -DSEGUE_MYSQL_PREFIX={oracle_prefix()}"
+    subprocess.run(["make", "-s", "all", f"BUILD={folder}", flags], cwd=ROOT, check=True)
+    assert "libmysqlclient.so" in _output("ldd", folder / "bin/segue-writer")
+    return folder

@@ -1,0 +1,61 @@
+import pytest
+
+from harness import unique_url
+
+from .certificates import Authority
+from .checks import NO_LOCAL_CACHE, assert_redis_refused, await_served_by_redis, shorten_many
+from .redis_setups import TlsRedis
+
+
+@pytest.fixture(scope="module")
+def authority(tmp_path_factory):
+    return Authority(tmp_path_factory.mktemp("authority"))
+
+
+@pytest.fixture
+def server(authority, tmp_path):
+    with TlsRedis(tmp_path, authority.issue()) as server:
+        yield server
+
+
+@pytest.mark.parametrize("host", ["localhost", "127.0.0.1"])
+def test_large_entries_pass_and_a_restart_is_survived(make_cluster, server, host):
+    settings = {"redis_url": f"rediss://{host}:{server.tls_port}"}
+    cluster = make_cluster(redis=server, settings=settings, redirect=NO_LOCAL_CACHE)
+    results = cluster.api().batch([f"{unique_url()}/{'x' * 8000}" for _ in range(200)])
+    links = [result.link for result in results]
+    await_served_by_redis(cluster, links)
+    server.restart()
+    await_served_by_redis(cluster, links)
+
+
+def test_system_authorities_are_used_without_a_ca_file(make_cluster, server, authority):
+    options = {"settings": {"redis_ca_file": None}, "env": {"SSL_CERT_FILE": str(authority.file)}}
+    cluster = make_cluster(redis=server, redirect=NO_LOCAL_CACHE, **options)
+    await_served_by_redis(cluster, shorten_many(cluster, 1))
+
+
+@pytest.mark.parametrize("has_ca_file", [True, False])
+def test_certificate_of_another_authority_is_refused(make_cluster, server, tmp_path, has_ca_file):
+    ca_file = Authority(tmp_path, "other").file if has_ca_file else None
+    cluster = make_cluster(redis=server, settings={"redis_ca_file": ca_file})
+    assert_redis_refused(cluster, "certificate")
+    assert server.client.dbsize() == 0
+
+
+@pytest.mark.parametrize(
+    "host, cause", [("localhost", "hostname mismatch"), ("127.0.0.1", "IP address mismatch")]
+)
+def test_certificate_of_another_host_is_refused(make_cluster, authority, tmp_path, host, cause):
+    with TlsRedis(tmp_path, authority.issue("other", "DNS:other.example")) as server:
+        settings = {"redis_url": f"rediss://{host}:{server.tls_port}"}
+        assert_redis_refused(make_cluster(redis=server, settings=settings), cause)
+        assert server.client.dbsize() == 0
+
+
+def test_there_is_no_fallback_to_plain_text(make_cluster, server):
+    cluster = make_cluster(
+        redis=server, settings={"redis_url": f"rediss://localhost:{server.port}"}
+    )
+    assert_redis_refused(cluster, "dependency is down")
+    assert server.client.dbsize() == 0
