@@ -13,7 +13,7 @@ typedef struct {
 void *arena_alloc(arena *a, size_t size) __attribute__((returns_nonnull));
 
 #define ARENA_NEW(a, type) ((type *)arena_alloc((a), sizeof(type)))
-#define ARENA_ARRAY(a, type, count) ((type *)arena_alloc((a), sizeof(type[1]) * (count)))
+#define ARENA_ARRAY(a, type, count) ((type *)arena_alloc((a), (count) * sizeof(type)))
 
 /* Copies, each followed by a NUL. */
 char *arena_cstr(arena *a, str s);
