@@ -78,6 +78,7 @@ class FakeClock:
             "FAKETIME_NO_CACHE": "1",
             "FAKETIME_DONT_FAKE_MONOTONIC": "1",
             "NO_FAKE_STAT": "1",
+            "ASAN_OPTIONS": "verify_asan_link_order=0",
         }
 
     def set(self, setting):

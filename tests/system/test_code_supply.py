@@ -75,7 +75,8 @@ def test_redis_counter_resumes_above_all_it_issued(make_cluster):
 def test_redis_counter_is_striped_and_fails_only_without_any_server(make_cluster, tmp_path):
     with Redis(tmp_path, "even") as even, Redis(tmp_path, "odd") as odd:
         settings = {"code_scheme": "redis", "counter_urls": f"{even.url}, {odd.url}"}
-        writer = make_cluster(idgens=0, redirects=0, writer=settings).writer
+        cluster = make_cluster(idgens=0, redirects=0, writer=settings)
+        writer = cluster.writer
         assert {value_of(code) % 2 for code in create(writer, new_urls(1100))} == {0, 1}
 
         even.kill()
@@ -88,6 +89,15 @@ def test_redis_counter_is_striped_and_fails_only_without_any_server(make_cluster
         link = eventually(lambda: writer.api().shorten(unique_url()), ignoring=[ApiError])
         assert value_of(link.code) % 2 == 0
         assert writer.metric(COLLISIONS) == 0
+
+        highest = max(value_of(code.decode()) for (code,) in cluster.sql("SELECT code FROM links"))
+        writer.restart(counter_urls=even.url)
+        assert value_of(cluster.shorten(unique_url()).code) > highest
+        assert writer.metric(COLLISIONS) == 0
+
+
+def worker_of(snowflake):
+    return snowflake >> 12 & 1023
 
 
 def test_snowflake_never_repeats_when_the_clock_steps_back(make_cluster, tmp_path):
@@ -105,8 +115,13 @@ def test_snowflake_never_repeats_when_the_clock_steps_back(make_cluster, tmp_pat
     with refused("unavailable", "clock_stepped_back"):
         next_id()
     clock.set("+3600")  # Far past the end of its lease.
-    assert first < second < next_id()
+    third = next_id()
+    assert first < second < third
     assert cluster.writer.metric(COLLISIONS) == 0
+
+    clock.set("-3600")
+    cluster.writer.restart()
+    assert worker_of(next_id()) != worker_of(third)
 
 
 def test_snowflake_worker_number_is_reused_only_after_its_lease(make_cluster, tmp_path):
@@ -117,7 +132,7 @@ def test_snowflake_worker_number_is_reused_only_after_its_lease(make_cluster, tm
 
     def next_time_worker_and_sequence():
         number = value_of(cluster.shorten(unique_url()).code)
-        return number >> 22, number >> 12 & 1023, number & 4095
+        return number >> 22, worker_of(number), number & 4095
 
     assert next_time_worker_and_sequence() == (day, 0, 0)
     assert next_time_worker_and_sequence() == (day, 0, 1)
