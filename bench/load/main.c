@@ -57,6 +57,7 @@ static void open_connection(load *run, client *c)
 
 static void send_request(load *run, client *c)
 {
+    CHECK(run->work != NULL);
     run->head.len = run->body.len = c->input.len = 0;
     c->ticket = run->work->add_request(run->work, &run->head, &run->body);
     if (run->body.len) {
@@ -158,9 +159,10 @@ static void report(const load *run, int64_t elapsed)
     int64_t *latencies = (int64_t *)run->latencies.data;
     CHECK(latencies != NULL);
     qsort(latencies, run->answered, sizeof *latencies, compare_latencies);
+    int64_t p50 = latencies[run->answered / 2];
+    int64_t p99 = latencies[run->answered * 99 / 100];
     printf("{\"requests\":%zu,\"seconds\":%f,\"p50\":%f,\"p99\":%f}\n", run->answered,
-           (double)elapsed / SECOND, (double)latencies[run->answered / 2] / SECOND,
-           (double)latencies[run->answered * 99 / 100] / SECOND);
+           (double)elapsed / SECOND, (double)p50 / SECOND, (double)p99 / SECOND);
 }
 
 static workload *choose_workload(char **arguments, size_t *most)
@@ -177,8 +179,7 @@ static workload *choose_workload(char **arguments, size_t *most)
 
 int main(int argc, char **argv)
 {
-    static load run = {.most = SIZE_MAX};
-    static client *clients;
+    load run = {.most = SIZE_MAX};
     size_t count = argc == 8 ? strtoul(argv[2], NULL, 10) : 0;
     run.work = count ? choose_workload(argv + 5, &run.most) : NULL;
     if (!run.work) {
@@ -188,10 +189,11 @@ int main(int argc, char **argv)
     run.port = (uint16_t)strtoul(argv[1], NULL, 10);
     run.reconnect = strcmp(argv[4], "close") == 0;
     run.poller = epoll_create1(0);
-    clients = xcalloc(count, sizeof *clients);
+    client *clients = xcalloc(count, sizeof *clients);
     int64_t start = clock_steady();
     run.until = start + (int64_t)(strtod(argv[3], NULL) * SECOND);
     drive(&run, clients, count);
     report(&run, clock_steady() - start);
+    free(clients);
     return EXIT_SUCCESS;
 }

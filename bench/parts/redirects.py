@@ -4,7 +4,7 @@ import statistics
 import time
 from pathlib import Path
 
-from harness import Cluster, Redirect, eventually
+from harness import Cluster, Redirect
 
 from ..framework import Bench, Sample, Target, figure, progress
 from ..nginx import Nginx
@@ -12,7 +12,7 @@ from ..traffic import ON_SERVER_CPU, Traffic, cpu_seconds, visit
 
 LINKS = 100_000
 BATCH = 1000
-LONG_ENOUGH = 600
+LONG_ENOUGH = 300
 
 
 class Site:
@@ -56,7 +56,11 @@ class Site:
 
     def await_clicks(self) -> None:
         """Every redirect is counted, once. It also keeps that work out of the next round."""
-        eventually(lambda: self.backlog() == 0 or time.sleep(0.2), timeout=120)
+        deadline = time.monotonic() + LONG_ENOUGH
+        while (backlog := self.backlog()) != 0:
+            assert backlog > 0, f"{-backlog} clicks too many were counted"
+            assert time.monotonic() < deadline, f"{backlog} clicks were never counted"
+            time.sleep(0.5)  # Asking costs MySQL some of the CPU time that is being measured.
 
 
 def compare_with_nginx(

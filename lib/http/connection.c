@@ -22,7 +22,6 @@
  * time, and is told to leave in the answer. */
 #define DRAIN_GRACE (250 * MILLISECOND)
 
-#define LARGEST_SPARE_READER (10 * KIB)
 /* Connections past max_connections that are kept just long enough to read why. */
 #define MAX_TURNED_AWAY 256
 
@@ -66,29 +65,11 @@ static void on_ready(evutil_socket_t fd, short events, void *context);
 
 /* ---- Resources ---- */
 
-static void take_reader(http_connection *c)
-{
-    http_server *server = c->server;
-    c->reader = server->spare_count ? server->spare_readers[--server->spare_count]
-                                    : http_reader_new(server->config.max_body);
-    c->reader->owner = c;
-    c->reader->request.peer = &c->peer.any;
-}
-
 static void release_reader(http_connection *c)
 {
-    http_server *server = c->server;
-    http_reader *reader = c->reader;
-    c->reader = NULL;
-    if (!reader) {
-        return;
-    }
-    if (server->spare_count < HTTP_SPARE_READERS &&
-        http_reader_size(reader) <= LARGEST_SPARE_READER) {
-        http_reader_clear(reader);
-        server->spare_readers[server->spare_count++] = reader;
-    } else {
-        http_reader_free(reader);
+    if (c->reader) {
+        http_server_return_reader(c->server, c->reader);
+        c->reader = NULL;
     }
 }
 
@@ -231,7 +212,9 @@ static bool has_input(const http_connection *c)
 static void receive(http_connection *c)
 {
     if (!c->reader) {
-        take_reader(c);
+        c->reader = http_server_lend_reader(c->server);
+        c->reader->owner = c;
+        c->reader->request.peer = &c->peer.any;
     }
     size_t size = 0;
     char *room = http_reader_room(c->reader, &size);

@@ -27,6 +27,9 @@ struct http_server {
     http_date date;
 };
 
+http_reader *http_server_lend_reader(http_server *server);
+void http_server_return_reader(http_server *server, http_reader *reader);
+
 /* A listener_accept_fn. */
 void http_connection_open(int fd, const struct sockaddr *peer, void *context);
 

@@ -10,6 +10,24 @@
 
 #define BUFFERED_HEADS (16 * MIB)
 #define BUFFERED_BODIES 8
+#define LARGEST_SPARE_READER (10 * KIB)
+
+http_reader *http_server_lend_reader(http_server *server)
+{
+    return server->spare_count ? server->spare_readers[--server->spare_count]
+                               : http_reader_new(server->config.max_body);
+}
+
+void http_server_return_reader(http_server *server, http_reader *reader)
+{
+    if (server->spare_count < HTTP_SPARE_READERS &&
+        http_reader_size(reader) <= LARGEST_SPARE_READER) {
+        http_reader_clear(reader);
+        server->spare_readers[server->spare_count++] = reader;
+    } else {
+        http_reader_free(reader);
+    }
+}
 
 static void on_sweep(void *context)
 {

@@ -15,7 +15,7 @@
 #include "store/link_cache.h"
 
 #define LONGEST_WAIT (3 * SECOND)
-#define LONGEST_WAIT_WHEN_CUT_OFF (300 * MILLISECOND)
+#define LONGEST_WAIT_WHEN_CUT_OFF SECOND
 #define WAIT_CHECK_INTERVAL (100 * MILLISECOND)
 
 enum {

@@ -1,11 +1,12 @@
 """How a redirect node finds links: its caches, their bounds, and the races between them."""
 
 import contextlib
+import threading
 import time
 
 import pytest
 
-from harness import HttpConnection, Redirect, eventually, holds_within, unique, unique_url
+from harness import HttpConnection, Proxy, Redirect, eventually, holds_within, unique, unique_url
 
 JSON = {"Accept": "application/json"}
 
@@ -115,7 +116,50 @@ def test_an_expiry_that_was_extended_behind_the_caches_is_found(site, node):
     node.start()
     link = site.shorten(unique_url(), ttl_seconds=1)
     site.sql("UPDATE links SET expires_at = 0 WHERE code = %s", link.code)
-    eventually(lambda: node.visit(link).outcome == link.url and lookups(node, "mysql") or None)
+    eventually(lambda: node.visit(link).outcome == link.url and lookups(node, "mysql"))
+    assert node.metric("segue_redirect_requests_total", outcome="gone") == 0
+
+
+class LateReply(Proxy):
+    """Holds back MySQL's reply to the first query that names `code`, and no other traffic."""
+
+    def __init__(self, port, code):
+        self.spellings = (code.encode(), code.encode().hex().encode())
+        self.chosen = None
+        self.holding, self.released = threading.Event(), threading.Event()
+        super().__init__(port)
+
+    def _passes_request(self, session, data):
+        if not self.chosen and any(spelling in data.lower() for spelling in self.spellings):
+            self.chosen = session
+        return True
+
+    def _passes_reply(self, session, data):
+        if session is self.chosen:
+            self.holding.set()
+            self.released.wait()
+        return True
+
+
+@pytest.mark.parametrize("change", ["create", "edit"])
+def test_a_query_from_before_a_change_answers_no_later_visit(site, node, change):
+    code, url = unique(), unique_url()
+    if change == "edit":
+        site.shorten(unique_url(), alias=code)
+        eventually(lambda: site.redis.client.delete(f"segue:link:{code}"))
+    proxy = site.adopt(LateReply(site.mysql.port, code))
+    node.restart(mysql_url=site.mysql.url(site.database.name, proxy.port))
+    with asking(node, [code]):
+        assert proxy.holding.wait(30)
+        if change == "edit":
+            site.edit(code, url=url)
+        else:
+            site.shorten(url, alias=code)
+        time.sleep(1)  # The time that a change has to arrive.
+        with asking(node, [code]) as (late,):
+            proxy.released.set()
+            assert late.receive().outcome == url
+    assert node.visit(code).outcome == url
 
 
 def test_without_mysql_a_cached_link_still_expires(site, node):

@@ -20,6 +20,7 @@ bool freshness_is_cut_off(const freshness *f);
 /* How far the log has been applied; zeroed before the first page. */
 log_position freshness_position(freshness *f);
 
+/* From best to worst. */
 typedef enum {
     FRESHNESS_CURRENT,
     FRESHNESS_UNVERIFIED, /* MySQL is out of reach, and nothing known speaks against it: serve it.

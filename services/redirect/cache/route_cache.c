@@ -14,6 +14,7 @@
 #define FIRST_BUCKETS 256
 #define PROBATION_SHARE 10 /* One part in this many. */
 #define MOST_USES 3
+#define CACHE_LINE 64
 #define BLOCKS_PER_PUT 16 /* Bounds the pause when nearly everything is worth keeping. */
 
 typedef struct entry {
@@ -206,6 +207,12 @@ void route_cache_free(route_cache *cache)
 
 cached_route *route_cache_get(route_cache *cache, route_key key)
 {
+    /* An entry spans a few cache lines, which would otherwise be waited for one after another. */
+    const char *likely = (const char *)cache->buckets[bucket_of(cache, key.hash)].first;
+    if (likely) {
+        __builtin_prefetch(likely + CACHE_LINE);
+        __builtin_prefetch(likely + 2 * CACHE_LINE);
+    }
     entry *e = *find(cache, key);
     if (!e) {
         return NULL;
@@ -243,7 +250,7 @@ void route_cache_put(route_cache *cache, route_key key, const cached_route *valu
         return;
     }
     append(cache, q, key, value, 0);
-    if (cache->count > cache->bucket_count) {
+    if (cache->count > cache->bucket_count / 2) {
         resize_index(cache, 2 * cache->bucket_count);
         make_room_for_block(cache);
     }
