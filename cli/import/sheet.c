@@ -22,6 +22,16 @@ static bool row_holds_url(const record *row)
     return false;
 }
 
+static bool is_url(str line)
+{
+    /* With any scheme allowed, "Exported: today" would pass for one. */
+    str schemes = holds(line, " ") ? STR("http,https") : STR_EMPTY;
+    buf normalized = {0};
+    bool parsed = target_normalize(line, schemes, &normalized, &(status){0});
+    buf_free(&normalized);
+    return parsed;
+}
+
 static void adopt_header(sheet *s, const record *header, const columns *layout, char separator)
 {
     s->columns = *layout;
@@ -33,34 +43,34 @@ static void adopt_header(sheet *s, const record *header, const columns *layout, 
     s->first_line = header->line + 1;
 }
 
-/* The header is the row with the most known names: a title above it may have one too. */
+/* A title such as "Links" is a known name too, but has fewer cells or comes first. */
+static bool is_better_header(const sheet *s, const record *row, const columns *layout,
+                             bool below_a_url)
+{
+    if (!columns_have(layout, COLUMN_URL) || (layout->known == 1 && below_a_url)) {
+        return false;
+    }
+    if (layout->known != s->columns.known) {
+        return layout->known > s->columns.known;
+    }
+    return row->count > s->header.count || (s->header.count == 1 && row->line > s->header.line);
+}
+
 static void look_for_header(sheet *s, char separator, const char *url_column)
 {
     record_reader_restart(s->reader, separator, 1);
     bool below_a_url = false;
     const record *row = NULL;
     for (size_t i = 0; i < OPENING_ROWS && (row = record_reader_next(s->reader)); i++) {
-        if (row->fault || row_holds_url(row)) {
+        if (row->fault || row_holds_url(row) || is_url(record_cell(row, 0))) {
             below_a_url = true;
             continue;
         }
         columns layout = columns_of_header(row, url_column);
-        bool is_better = layout.known > s->columns.known ||
-                         (layout.known == s->columns.known && row->count > s->header.count);
-        if (columns_have(&layout, COLUMN_URL) && is_better && (layout.known > 1 || !below_a_url)) {
+        if (is_better_header(s, row, &layout, below_a_url)) {
             adopt_header(s, row, &layout, separator);
         }
     }
-}
-
-static bool is_url(str line)
-{
-    /* With any scheme allowed, "Exported: today" would pass for one. */
-    str schemes = holds(line, " ") ? STR("http,https") : STR_EMPTY;
-    buf normalized = {0};
-    bool parsed = target_normalize(line, schemes, &normalized, &(status){0});
-    buf_free(&normalized);
-    return parsed;
 }
 
 static bool look_for_list(sheet *s)

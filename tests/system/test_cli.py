@@ -83,10 +83,17 @@ def test_every_option_of_shorten_reaches_the_link(owner, segue):
     alias = "-" + unique()
     options = "--external-id=7 --tag a --tag b --redirect 308 --forward-query --disable".split()
     times = ["--starts-at", "2040-01-01T08:00+08:00", "--expires-at", "2 Jan 2041"]
-    text = segue("shorten", unique_url(), "--alias", alias, "--title=--x", *options, *times, "--json")
+    text = segue(
+        "shorten", unique_url(), "--alias", alias, "--title=--x", *options, *times, "--json"
+    )
     link = parsed(text)
     assert link == owner.get(alias) == parsed(segue("get", alias, "--json"))
-    assert (link.external_id, link.title, link.tags, link.redirect) == ("7", "--x", ["a", "b"], "308")
+    assert (link.external_id, link.title, link.tags, link.redirect) == (
+        "7",
+        "--x",
+        ["a", "b"],
+        "308",
+    )
     assert (link.starts_at, link.expires_at) == ("2040-01-01T00:00:00Z", "2041-01-02T00:00:00Z")
     assert link.forward_query and link.disabled
 

@@ -237,7 +237,7 @@ def test_export_takes_the_filters_of_list(cluster):
 
 AWKWARD_LINKS = [
     {},
-    {"title": "=HYPERLINK(\"x\")", "tags": ["@a", "b"], "external_id": "+4915", "alias": "-a"},
+    {"title": '=HYPERLINK("x")', "tags": ["@a", "b"], "external_id": "+4915", "alias": "-a"},
     {"title": "'=guarded already", "tags": ["a,b", "c|d"], "owner": "=team"},
     {"title": "'Tis", "tags": ["a|b"], "alias": "007", "external_id": " 1 "},
     {"title": " edges\u00a0 ", "tags": ['["x"]'], "alias": "docs/café.v1"},

@@ -116,7 +116,9 @@ def test_ambiguous_dates_stop_the_import_before_it_starts(cluster):
     assert api.list(tag=tag)[0].created_at == "2024-04-03T00:00:00Z"
 
 
-@pytest.mark.parametrize("last, first", [("13/04/2024", "2024-04-03"), ("04/13/2024", "2024-03-04")])
+@pytest.mark.parametrize(
+    "last, first", [("13/04/2024", "2024-04-03"), ("04/13/2024", "2024-03-04")]
+)
 def test_one_date_anywhere_in_the_file_settles_the_order(cluster, last, first):
     code = unique()
     text = f"url,code,created\n{B},{code},03/04/2024\n{B},{code}b,{last}\n"

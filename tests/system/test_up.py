@@ -157,7 +157,9 @@ def test_settings_reach_the_services_and_name_other_stores(borrowed_stores, tmp_
 def test_a_port_in_use_is_named_with_the_setting_that_moves_it(tmp_path):
     with socket.create_server(("127.0.0.1", 0)) as taken:
         address = f"127.0.0.1:{taken.getsockname()[1]}"
-        result = run("segue", "up", "--dir", tmp_path, "--writer-ops-listen", address, env=FREE_PORTS)
+        result = run(
+            "segue", "up", "--dir", tmp_path, "--writer-ops-listen", address, env=FREE_PORTS
+        )
     assert result.returncode == 1
     assert address in result.stderr and "writer-ops-listen" in result.stderr
 

@@ -58,6 +58,8 @@ TEST(a_plain_list_keeps_each_line_whole)
 {
     assert_reads_as(URL_A ",b;c\n" URL_B ",d;e", "1 >" URL_A ",b;c[] 2 >" URL_B ",d;e[]");
     assert_reads_as("URL\n" URL_A ",b\n\"" URL_B ",c\"\n", "2 >" URL_A ",b[] 3 >" URL_B ",c[]");
+    assert_reads_as("Links\n\nURL\n" URL_A, "4 >" URL_A "[]");
+    assert_reads_as("a.example\nweb.site\nlink", "1 >a.example[] 2 >web.site[] 3 >link[]");
     assert_reads_as("My links\n# old\nexample.com/a\n# " URL_B "\n", "3 >example.com/a[]");
 }
 
