@@ -56,8 +56,9 @@ class Node:
         """Whether the process that answered had reached MySQL for long enough to see the write."""
         if visit.began <= write.ended + EDIT_BOUND:
             return False
-        stops = [stop for stop in self.stops if stop.began < visit.ended]
-        born, ready = (stops[-1].began, stops[-1].ended) if stops else (-math.inf, -math.inf)
+        # During a restart either process may have answered, so take the doubt each way.
+        born = max((s.began for s in self.stops if s.ended < visit.began), default=-math.inf)
+        ready = max((s.ended for s in self.stops if s.began < visit.ended), default=-math.inf)
         if not overlaps(self.outages, born, visit.ended):
             return True
         return longest_gap(self.outages, max(write.ended, ready), visit.began) > EDIT_BOUND

@@ -43,6 +43,10 @@ SOUND = {
         *(EDIT, Fault("mysql", "kill", 29, 40), KILL),
         *(visit(OLD, 35), ends(NEW, 1)),
     ],
+    "an old target from a node that stops just after an outage": [
+        *(EDIT, Fault("mysql", "kill", 20.5, 29.9), Fault("redirect0", "restart", 30, 31)),
+        *(visit(OLD, 30), ends(NEW, 1)),
+    ],
     "an unanswered edit that lands late": [UNSURE_EDIT, EDIT, visit(OTHER, 25), ends(OTHER, 1)],
     "an unanswered edit that never lands": [UNSURE_EDIT, visit(OLD, 25), ends(OLD, 1)],
     "a delete": [DELETE, visit(GONE, 22), write("edit", NEW, 23, error="not_found")],
@@ -94,7 +98,7 @@ BROKEN = {
         "stale",
         [EDIT, Fault("redirect0", "cut_off", 19, 25), visit(OLD, 26.1), ends(NEW, 1)],
     ),
-    "an old target from a new process": ("stale", [EDIT, KILL, visit(OLD, 31), ends(NEW, 1)]),
+    "an old target from a new process": ("stale", [EDIT, KILL, visit(OLD, 31.1), ends(NEW, 1)]),
     "a 503 without Redis": (
         "failed_visit",
         [Fault("redis", "freeze", 20, 25), visit(503, 22), ends(OLD)],

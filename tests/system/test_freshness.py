@@ -121,6 +121,18 @@ def test_node_that_starts_on_a_stale_redis_serves_no_old_target(make_cluster):
         assert cluster.visit_everywhere(link) == {edited.url}
 
 
+def test_miss_that_no_visitor_was_told_of_does_not_hide_a_new_link(make_cluster):
+    cluster = make_cluster(start=False, redirect={"threads": 1})
+    proxy = cluster.proxy_mysql(cluster.redirect)
+    cluster.start().shorten(unique_url())
+    with proxy.cut_off():
+        assert cluster.visit("new").status == 503
+    # The query has outlived its visitor, and finds nothing.
+    eventually(lambda: cluster.redirect.metric("segue_redirect_lookups_total", level="mysql"))
+    link = cluster.shorten(unique_url(), alias="new")
+    assert eventually(lambda: cluster.visit_everywhere(link) - {503}) == {link.url}
+
+
 @pytest.mark.parametrize("log", ["kept", "trimmed"])
 def test_node_that_was_cut_off_from_mysql_catches_up(make_cluster, log):
     cluster = make_cluster(start=False)
