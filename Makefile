@@ -22,7 +22,7 @@ test-build:
 
 test: test-build
 	ctest --test-dir $(BUILD) --output-on-failure --parallel 2
-	$(PYTEST) -n 4 tests/system $(PYTEST_FLAGS)
+	$(PYTEST) -n 4 --dist loadfile tests/system $(PYTEST_FLAGS)
 
 clean:
 	rm -rf build build-*

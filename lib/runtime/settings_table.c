@@ -92,7 +92,7 @@ const setting settings_table[] = {
     {"geoip-db", REDIRECT, TEXT(geoip_db), "", "MaxMind-format file that gives a click's country"},
     {"country-header", REDIRECT, TEXT(country_header), "",
      "Header in which a trusted proxy gives a click's country"},
-    {"click-buffer-mb", REDIRECT, NUMBER(click_buffer_mb), "32",
+    {"click-buffer-mb", REDIRECT, NUMBER(click_buffer_mb), "24",
      "Memory for clicks that wait for MySQL; past it they are dropped", .least = 1, .most = 65536},
 
     {"log-level", SERVICES, CHOICE(log_level), "info", "Least severe level to log",

@@ -1,7 +1,6 @@
 #include "store/link_claims.h"
 
 #include <stdlib.h>
-#define XXH_INLINE_ALL
 #include <xxhash.h>
 
 #include "store/link_rows.h"

@@ -132,7 +132,10 @@ bool field_check_lifetime(const link_route *route, status *error)
 
 static void add_tags(Segue__V1__Link *message, str tags, arena *memory)
 {
-    message->tags = tags.len ? ARENA_ARRAY(memory, char *, LINK_MAX_TAGS) : NULL;
+    if (tags.len == 0) {
+        return;
+    }
+    message->tags = ARENA_ARRAY(memory, char *, LINK_MAX_TAGS);
     for (str tag; message->n_tags < LINK_MAX_TAGS && str_next(&tags, LINK_TAG_SEPARATOR, &tag);) {
         message->tags[message->n_tags++] = arena_cstr(memory, tag);
     }
