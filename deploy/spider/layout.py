@@ -1,8 +1,9 @@
 #!/usr/bin/env python3
 """Prints the SQL that spreads a migrated Segue database over shards, with MariaDB Spider.
 
-The tables keep the definitions that `segue migrate` gave them, and their rows move to the shards.
-Run the SQL on the front server, in Segue's database. It is safe to run again with the same shards.
+The tables keep the definitions that `segue migrate` gave them, and their rows are copied to the
+shards. Run the SQL on the front server, in Segue's database, while the writers are stopped. It is
+safe to run again with the same shards.
 """
 
 import argparse
@@ -15,6 +16,10 @@ from urllib.parse import unquote, urlsplit
 # transactions to be atomic.
 SHARD_KEYS = {"links": "code", "link_claims": "digest", "link_terms": "digest"}
 DEFAULT_PORT = 3306
+UNEVEN_WARNING = (
+    "warning: MariaDB's hash fills an even number of shards unevenly, about 2 to 1. "
+    "Use an odd number; one server may hold several."
+)
 
 
 @dataclass(frozen=True)
@@ -71,17 +76,27 @@ def declare_server(name: str, shard: Shard) -> str:
 
 
 def spread_table(table: str, key: str, servers: list[str]) -> str:
+    """By way of a copy: ALTER TABLE ... ENGINE = SPIDER silently discards a table's rows."""
     partitions = ",\n".join(
         f"        PARTITION shard{number} COMMENT = 'srv \"{server}\"'"
         for number, server in enumerate(servers)
     )
-    where = f"WHERE table_schema = DATABASE() AND table_name = '{table}'"
-    return (
-        f"IF (SELECT engine FROM information_schema.tables {where}) <> 'SPIDER' THEN\n"
-        f"    ALTER TABLE {table} ENGINE = SPIDER COMMENT = 'table \"{table}\"'\n"
-        f"    PARTITION BY KEY ({key}) (\n{partitions});\n"
-        "END IF//"
-    )
+    return f"""\
+IF (SELECT engine <> 'SPIDER' FROM information_schema.tables
+    WHERE table_schema = DATABASE() AND table_name = '{table}') THEN
+    CREATE OR REPLACE TABLE {table}_sharded LIKE {table};
+    ALTER TABLE {table}_sharded ENGINE = SPIDER COMMENT = 'table "{table}"'
+    PARTITION BY KEY ({key}) (
+{partitions});
+    IF EXISTS (SELECT 1 FROM {table}_sharded) THEN
+        SIGNAL SQLSTATE '45000' SET MESSAGE_TEXT = 'a shard already has rows in {table}';
+    END IF;
+    INSERT INTO {table}_sharded SELECT * FROM {table};
+    RENAME TABLE {table} TO {table}_unsharded, {table}_sharded TO {table};
+    IF NOT EXISTS (SELECT 1 FROM {table}_unsharded) THEN
+        DROP TABLE {table}_unsharded;
+    END IF;
+END IF//"""
 
 
 def refuse_other_count(count: int) -> str:
@@ -97,6 +112,7 @@ def refuse_other_count(count: int) -> str:
 def statements(shards: list[Shard], prefix: str) -> Iterator[str]:
     servers = [f"{prefix}{number}" for number in range(len(shards))]
     yield "SET sql_mode = 'STRICT_ALL_TABLES,NO_ENGINE_SUBSTITUTION,NO_BACKSLASH_ESCAPES';"
+    yield "DO (SELECT 1 FROM links LIMIT 0); -- Fails unless the database has been migrated."
     yield f"DELIMITER //\n{refuse_other_count(len(shards))}\nDELIMITER ;"
     yield from map(declare_server, servers, shards)
     yield "DELIMITER //"
@@ -123,6 +139,8 @@ def main() -> None:
         shards = read_shards(arguments.shards)
     except ValueError as problem:
         sys.exit(f"{arguments.shards.name}: {problem}")
+    if len(shards) % 2 == 0:
+        print(UNEVEN_WARNING, file=sys.stderr)
     print("\n\n".join(statements(shards, arguments.prefix)))
 
 

@@ -40,7 +40,7 @@ ENGINES = {
         mysql("oracle_with_tls"), ("mysql_tls", "mysql_hosts", "mysql9"), build_with_oracle_client
     ),
     "galera": Engine(mysql("galera"), ("galera",)),
-    "spider": Engine(mysql("two_shards", "spider"), ("spider", "locks")),
+    "spider": Engine(mysql("three_shards", "spider"), ("spider", "locks")),
 }
 
 

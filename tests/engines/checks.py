@@ -7,6 +7,11 @@ from harness.build import flags
 NO_LOCAL_CACHE = {"local_cache_mb": 0}
 
 
+def cache_settings(**settings):
+    """make_cluster's options that give these to the services that use Redis."""
+    return {"writer": settings, "redirect": {**NO_LOCAL_CACHE, **settings}}
+
+
 def shorten_many(cluster, count):
     links = []
     while len(links) < count:

@@ -1,6 +1,7 @@
 """A Spider front server and its shards, set up with the files that deploy/spider ships."""
 
 import configparser
+import itertools
 import subprocess
 import sys
 
@@ -29,19 +30,20 @@ def layout(shard_urls, *options):
 
 
 class ShardedDatabase(Database):
-    """`shards` are the databases behind it, which have the same name."""
+    """`shards` are the databases behind it, which the servers take in turn."""
 
     def __init__(self, spider, name):
         super().__init__(spider.front, name)
-        self.shards = [Database(shard, name) for shard in spider.shards]
-        self._urls = [
-            shard.url(name, port) for shard, port in zip(spider.shards, spider.shard_ports)
-        ]
+        self.shards, self._urls = [], []
+        places = itertools.cycle(zip(spider.servers, spider.server_ports))
+        for number, (server, port) in zip(range(spider.shard_count), places):
+            self.shards.append(Database(server, f"{name}_{number}"))
+            self._urls.append(server.url(f"{name}_{number}", port))
 
     def spread(self, shard_count=None):
         """The steps of docs/engines.md. Returns the result of the last."""
         for shard in self.shards:
-            shard.server.sql(f"CREATE DATABASE IF NOT EXISTS {self.name}")
+            shard.server.sql(f"CREATE DATABASE IF NOT EXISTS {shard.name}")
         for database in (*self.shards, self):
             run("segue", "migrate", f"--mysql-url={database.url}", check=True)
         sql = layout(self._urls[:shard_count], f"--prefix={self.name}_")
@@ -57,15 +59,17 @@ class ShardedDatabase(Database):
 
 
 class Spider(Group):
-    def __init__(self, directory, shard_count):
+    def __init__(self, directory, server_count):
         super().__init__()
         front_options = {"plugin_dir": spider_plugin_dir(), **shipped_options("front.cnf")}
         self.front = self.add(Server(directory, "front", **front_options))
-        self.shards = [
+        self.servers = [
             self.add(Server(directory, f"shard{n}", **shipped_options("shard.cnf")))
-            for n in range(shard_count)
+            for n in range(server_count)
         ]
-        self.shard_ports = [shard.port for shard in self.shards]  # As the front server knows them.
+        self.shard_count = server_count
+        # Where the front server looks for them.
+        self.server_ports = [server.port for server in self.servers]
         self.port, self.url = self.front.port, self.front.url
         self.connect, self.sql = self.front.connect, self.front.sql
 
@@ -76,5 +80,5 @@ class Spider(Group):
         return database
 
 
-def two_shards(directory):
-    return Spider(directory, 2).start()
+def three_shards(directory):
+    return Spider(directory, 3).start()

@@ -7,6 +7,7 @@ from .checks import (
     assert_redirects,
     assert_redis_refused,
     await_served_by_redis,
+    cache_settings,
     is_up,
     redis_hits,
     shorten_many,
@@ -26,7 +27,8 @@ def cluster(make_cluster, group):
 
 
 def errors(node, kind):
-    return node.client.info("errorstats").get(f"errorstat_{kind}", {"count": 0})["count"]
+    count = node.client.info("errorstats").get(f"errorstat_{kind}", "count=0")
+    return int(count["count"] if isinstance(count, dict) else count.removeprefix("count="))
 
 
 def start_moving(slot, source, target):
@@ -85,7 +87,9 @@ def test_failover_of_the_only_node_in_the_url_is_followed(cluster, group, fault)
 
 
 def test_plain_url_of_a_cluster_gets_advice(make_cluster, group):
-    cluster = make_cluster(redis=group, settings={"redis_url": group.url.replace("+cluster", "")})
+    cluster = make_cluster(
+        redis=group, **cache_settings(redis_url=group.url.replace("+cluster", ""))
+    )
     assert_redirects(cluster, shorten_many(cluster, 30))
     eventually(lambda: "needs a redis+cluster:// URL" in cluster.writer.log())
 
@@ -93,5 +97,5 @@ def test_plain_url_of_a_cluster_gets_advice(make_cluster, group):
 def test_cluster_url_of_a_plain_server_gets_its_reason(make_cluster, tmp_path):
     with Redis(tmp_path) as server:
         url = server.url.replace("redis", "redis+cluster")
-        cluster = make_cluster(redis=server, settings={"redis_url": url})
+        cluster = make_cluster(redis=server, **cache_settings(redis_url=url))
         assert_redis_refused(cluster, "cluster support disabled")

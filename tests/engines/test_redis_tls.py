@@ -3,7 +3,7 @@ import pytest
 from harness import unique_url
 
 from .certificates import Authority
-from .checks import NO_LOCAL_CACHE, assert_redis_refused, await_served_by_redis, shorten_many
+from .checks import assert_redis_refused, await_served_by_redis, cache_settings, shorten_many
 from .redis_setups import TlsRedis
 
 
@@ -20,8 +20,8 @@ def server(authority, tmp_path):
 
 @pytest.mark.parametrize("host", ["localhost", "127.0.0.1"])
 def test_large_entries_pass_and_a_restart_is_survived(make_cluster, server, host):
-    settings = {"redis_url": f"rediss://{host}:{server.tls_port}"}
-    cluster = make_cluster(redis=server, settings=settings, redirect=NO_LOCAL_CACHE)
+    options = cache_settings(redis_url=f"rediss://{host}:{server.tls_port}")
+    cluster = make_cluster(redis=server, **options)
     results = cluster.api().batch([f"{unique_url()}/{'x' * 8000}" for _ in range(200)])
     links = [result.link for result in results]
     await_served_by_redis(cluster, links)
@@ -30,15 +30,15 @@ def test_large_entries_pass_and_a_restart_is_survived(make_cluster, server, host
 
 
 def test_system_authorities_are_used_without_a_ca_file(make_cluster, server, authority):
-    options = {"settings": {"redis_ca_file": None}, "env": {"SSL_CERT_FILE": str(authority.file)}}
-    cluster = make_cluster(redis=server, redirect=NO_LOCAL_CACHE, **options)
+    env = {"SSL_CERT_FILE": str(authority.file)}
+    cluster = make_cluster(redis=server, env=env, **cache_settings(redis_ca_file=None))
     await_served_by_redis(cluster, shorten_many(cluster, 1))
 
 
 @pytest.mark.parametrize("has_ca_file", [True, False])
 def test_certificate_of_another_authority_is_refused(make_cluster, server, tmp_path, has_ca_file):
     ca_file = Authority(tmp_path, "other").file if has_ca_file else None
-    cluster = make_cluster(redis=server, settings={"redis_ca_file": ca_file})
+    cluster = make_cluster(redis=server, **cache_settings(redis_ca_file=ca_file))
     assert_redis_refused(cluster, "certificate")
     assert server.client.dbsize() == 0
 
@@ -48,14 +48,14 @@ def test_certificate_of_another_authority_is_refused(make_cluster, server, tmp_p
 )
 def test_certificate_of_another_host_is_refused(make_cluster, authority, tmp_path, host, cause):
     with TlsRedis(tmp_path, authority.issue("other", "DNS:other.example")) as server:
-        settings = {"redis_url": f"rediss://{host}:{server.tls_port}"}
-        assert_redis_refused(make_cluster(redis=server, settings=settings), cause)
+        options = cache_settings(redis_url=f"rediss://{host}:{server.tls_port}")
+        assert_redis_refused(make_cluster(redis=server, **options), cause)
         assert server.client.dbsize() == 0
 
 
 def test_there_is_no_fallback_to_plain_text(make_cluster, server):
     cluster = make_cluster(
-        redis=server, settings={"redis_url": f"rediss://localhost:{server.port}"}
+        redis=server, **cache_settings(redis_url=f"rediss://localhost:{server.port}")
     )
     assert_redis_refused(cluster, "dependency is down")
     assert server.client.dbsize() == 0

@@ -8,6 +8,7 @@ from .checks import (
     assert_redirects,
     assert_redis_refused,
     await_served_by_redis,
+    cache_settings,
     shorten_many,
 )
 from .redis_setups import Sentinel, SentinelGroup
@@ -82,5 +83,5 @@ def test_any_one_sentinel_is_enough_to_start_and_none_to_go_on(make_cluster, gro
 
 def test_unknown_master_is_named_as_the_cause(make_cluster, group):
     url = group.url.replace(f"/{Sentinel.MASTER}", "/misspelt")
-    cluster = make_cluster(redis=group, settings={"redis_url": url})
+    cluster = make_cluster(redis=group, **cache_settings(redis_url=url))
     assert_redis_refused(cluster, "no sentinel knows the master")

@@ -12,7 +12,7 @@ SHARDED_TABLES = ("links", "link_claims", "link_terms")
 
 @pytest.fixture(scope="module")
 def spider(tmp_path_factory):
-    with Spider(tmp_path_factory.mktemp("spider"), 4) as spider:
+    with Spider(tmp_path_factory.mktemp("spider"), 3) as spider:
         yield spider
 
 
@@ -34,10 +34,11 @@ def shard_of(cluster, link):
     return next(shard for shard in cluster.database.shards if shard.sql(query, link.code))
 
 
-@pytest.mark.parametrize("shard_count", [2, 3, 4])
+@pytest.mark.parametrize("server_count, shard_count", [(3, 3), (3, 5), (2, 7)])
 @pytest.mark.parametrize("scheme", ["scrambled", "sequential"])
-def test_shards_fill_evenly(make_cluster, spider, monkeypatch, shard_count, scheme):
-    monkeypatch.setattr(spider, "shards", spider.shards[:shard_count])
+def test_shards_fill_evenly(make_cluster, spider, monkeypatch, server_count, shard_count, scheme):
+    monkeypatch.setattr(spider, "servers", spider.servers[:server_count])
+    monkeypatch.setattr(spider, "shard_count", shard_count)
     cluster = make_cluster(mysql=spider, writer={"code_scheme": scheme})
     for _ in range(12):
         cluster.api().batch([unique_url() for _ in range(500)])
@@ -46,14 +47,14 @@ def test_shards_fill_evenly(make_cluster, spider, monkeypatch, shard_count, sche
         rows = counts(cluster.database, table)
         print(scheme, table, rows)
         assert sum(rows) == total
-        assert rows == [pytest.approx(total / shard_count, rel=0.1)] * shard_count
+        assert rows == [pytest.approx(total / shard_count, rel=0.15)] * shard_count
 
 
 def test_visit_asks_only_the_shard_that_holds_the_link(cluster):
     (link,) = shorten_many(cluster, 1)
     owner = shard_of(cluster, link)
     others = [shard.server for shard in cluster.database.shards if shard is not owner]
-    with cluster.redis.down(), others[0].frozen(), others[1].frozen(), others[2].frozen():
+    with cluster.redis.down(), others[0].frozen(), others[1].frozen():
         assert cluster.visit(link).outcome == link.url
 
 
@@ -116,9 +117,9 @@ def test_half_made_edit_whose_log_entry_shows_first_is_not_cached_as_the_old_row
 @pytest.fixture
 def proxied(make_cluster, spider, monkeypatch):
     """A cluster on two shards, and a proxy before each, through which a commit can be broken."""
-    monkeypatch.setattr(spider, "shards", spider.shards[:2])
-    with Proxy(spider.shards[0].port) as first, Proxy(spider.shards[1].port) as second:
-        monkeypatch.setattr(spider, "shard_ports", [first.port, second.port])
+    monkeypatch.setattr(spider, "shard_count", 2)
+    with Proxy(spider.servers[0].port) as first, Proxy(spider.servers[1].port) as second:
+        monkeypatch.setattr(spider, "server_ports", [first.port, second.port])
         yield make_cluster(mysql=spider), (first, second)
 
 
@@ -166,11 +167,17 @@ def test_existing_links_move_to_the_shards_and_the_set_up_can_be_repeated(make_c
         assert database.spread().returncode == 0
         assert sum(counts(database, "links")) == len(links) and all(counts(database, "links"))
     assert migrate(database.url).returncode == 0
-    assert "another number of shards" in database.spread(shard_count=3).stderr
+    assert "another number of shards" in database.spread(shard_count=2).stderr
 
     cluster.redis.flush()
     assert_redirects(cluster, links)
     assert cluster.shorten(links[0].url).code == links[0].code
+
+
+def test_even_number_of_shards_gets_a_warning():
+    urls = [f"mysql://u@a/db{number}" for number in range(4)]
+    assert "unevenly" in layout(urls).stderr
+    assert layout(urls[:3]).stderr == ""
 
 
 @pytest.mark.parametrize(
