@@ -239,7 +239,14 @@ static void on_row(row_query *query, const row_result *row, void *context)
     if (!row->route) {
         route_cache_remove(self->cache, l->key);
     }
-    if (missing && self->config.cache_budget) {
+    /* A miss may outlast a create only where a visit from before the query is told of it, and those
+     * visits may all have been given up on. */
+    const waiter *oldest = STAILQ_FIRST(&l->waiters);
+    if (missing && oldest && oldest->visit.arrived > row->read_at) {
+        ask_mysql(l);
+        return;
+    }
+    if (missing && oldest && self->config.cache_budget) {
         miss_cache_put(&self->misses, l->key.hash, found.state, row->read_at);
     }
     /* A visit that joined long after the query began may come after a create or an edit. */
