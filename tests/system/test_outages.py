@@ -41,7 +41,8 @@ def assert_recovers(cluster):
     assert cluster.visit_everywhere(link) == {link.url}
     edited = eventually(lambda: cluster.edit(link, url=unique_url()), ignoring=[ApiError])
     holds_within(1, lambda: cluster.visit_everywhere(link) == {edited.url})
-    eventually(lambda: cached_link(cluster))
+    cluster.redis.flush()
+    eventually(lambda: cluster.shorten(unique_url()) and cluster.redis.client.keys("segue:link:*"))
 
 
 def live_through_mysql_outage(cluster, state, seconds):
