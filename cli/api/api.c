@@ -56,8 +56,8 @@ static struct curl_slist *headers_new(const char *key)
 {
     buf authorization = {0};
     buf_printf(&authorization, "Authorization: Bearer %s", key);
-    const char *lines[] = {buf_cstr(&authorization), "Content-Type: application/json",
-                           "Accept: application/json, image/*", "Expect:"};
+    /* No Accept: a redirect node mistaken for the writer then answers in HTML, and is found out. */
+    const char *lines[] = {buf_cstr(&authorization), "Content-Type: application/json", "Expect:"};
     struct curl_slist *headers = NULL;
     for (size_t i = 0; i < COUNT_OF(lines); i++) {
         headers = curl_slist_append(headers, lines[i]);

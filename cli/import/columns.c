@@ -10,8 +10,8 @@
  * '*' stands for any ending. */
 static const char *const names_of_kind[COLUMN_KIND_COUNT] = {
     [COLUMN_URL] =
-        "longurl,destinationurl,originalurl,targeturl,longlink,originallink,"
-        "destinationlink,fullurl,url,target,destination,link,urls,longurls,links,website",
+        ("longurl,destinationurl,originalurl,targeturl,longlink,originallink,"
+         "destinationlink,fullurl,url,target,destination,link,urls,longurls,links,website"),
     [COLUMN_CODE] = "shortcode,code,keyword,alias,customslug,slug,backhalf",
     [COLUMN_SHORT_LINK] = "shorturl,shortlink,shortenedurl,bitlink,link",
     [COLUMN_CUSTOM_LINK] = "customlink,customlinks,custombitlink,custombitlinks",
@@ -20,16 +20,16 @@ static const char *const names_of_kind[COLUMN_KIND_COUNT] = {
     [COLUMN_TAGS] = "tags,tag",
     [COLUMN_OWNER] = "owner",
     [COLUMN_EXTERNAL_ID] = "externalid",
-    [COLUMN_CREATED_AT] = "createdat,datecreated,created,createdon,createddate,creationdate,"
-                          "timestamp,date",
+    [COLUMN_CREATED_AT] = ("createdat,datecreated,created,createdon,createddate,creationdate,"
+                           "timestamp,date"),
     [COLUMN_STARTS_AT] = "startsat,validsince",
     [COLUMN_EXPIRES_AT] = "expiresat,expires,expiry,expirydate,expirationdate,validuntil",
     [COLUMN_DISABLED] = "disabled",
     [COLUMN_FORWARD_QUERY] = "forwardquery",
     [COLUMN_REDIRECT] = "redirect",
     [COLUMN_CLICKS] =
-        "clicks,clicksforalltime,totalclicks,visits,hits,engagementsmax*,engagements*,"
-        "totalengagements",
+        ("clicks,clicksforalltime,totalclicks,visits,hits,engagementsmax*,engagements*,"
+         "totalengagements"),
     [COLUMN_STATUS] = "status",
 };
 

@@ -39,7 +39,7 @@ static void adopt_header(sheet *s, const record *header, const columns *layout, 
     for (size_t i = 0; i < header->count; i++) {
         s->header.cells[i] = arena_str(&s->memory, header->cells[i]);
     }
-    s->separator = header->count > 1 ? separator : WHOLE_LINES;
+    s->separator = (char)(header->count > 1 ? separator : WHOLE_LINES);
     s->first_line = header->line + 1;
 }
 

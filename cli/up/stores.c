@@ -9,6 +9,8 @@
 #include "up/environment.h"
 
 #define MARIADB_PACKAGE "mariadb-server-core"
+/* MariaDB holds a file's whole path in 512 bytes. */
+#define LONGEST_HOME 420
 #define MOST_OPEN_FOLDERS 16
 
 static bool plan_store(private_store *store, const home *h, const char *url_setting,
@@ -30,6 +32,10 @@ static bool plan_store(private_store *store, const home *h, const char *url_sett
 
 bool mariadb_plan(private_store *store, const home *h, status *error)
 {
+    if (strlen(h->path) > LONGEST_HOME && !environment_has("mysql-url")) {
+        return usage_fail(error, "--dir: MariaDB cannot use a path of more than %d bytes",
+                          LONGEST_HOME);
+    }
     return plan_store(store, h, "mysql-url", "mariadb-password", "mysql://segue:%s@%s/segue",
                       error);
 }

@@ -178,7 +178,12 @@ def test_a_refusal_exits_with_1_and_is_json_on_request(cluster):
 
 
 def test_a_wrong_address_or_key_names_its_setting(cluster):
-    for setting, value in (("api-url", f"http://127.0.0.1:{free_port()}"), ("api-key", "wrong")):
+    nobody = f"http://127.0.0.1:{free_port()}"
+    for setting, value in (
+        ("api-url", nobody),
+        ("api-url", cluster.redirect.url),
+        ("api-key", "x"),
+    ):
         result = cluster.segue("list", f"--{setting}={value}")
         assert result.returncode == 1 and setting in result.stderr
 

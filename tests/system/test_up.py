@@ -164,6 +164,17 @@ def test_a_port_in_use_is_named_with_the_setting_that_moves_it(tmp_path):
     assert address in result.stderr and "writer-ops-listen" in result.stderr
 
 
+def test_a_listen_setting_must_say_which_service_it_moves(tmp_path):
+    env = {name: value for name, value in FREE_PORTS.items() if "WRITER_RPC" not in name}
+    result = run("segue", "up", "--dir", tmp_path, "--rpc-listen=127.0.0.1:0", env=env)
+    assert result.returncode == 2 and "--writer-rpc-listen" in result.stderr
+
+
+def test_a_path_that_mariadb_cannot_hold_is_refused(tmp_path):
+    result = run("segue", "up", "--dir", tmp_path.joinpath(*["x" * 200] * 3), env=FREE_PORTS)
+    assert result.returncode == 2 and "420 bytes" in result.stderr
+
+
 @pytest.mark.parametrize("setting", ["threads=many", "admin-key=short", "port-offset=-1"])
 def test_a_bad_setting_is_named(borrowed_stores, tmp_path, setting):
     result = run("segue", "up", "--dir", tmp_path, f"--{setting}", *borrowed_stores, env=FREE_PORTS)
