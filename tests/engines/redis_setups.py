@@ -15,7 +15,7 @@ PASSWORD = "p@ss/w:rd%?,#"
 ENCODED_PASSWORD = quote(PASSWORD, safe="")
 SLOT_COUNT = 16384
 # The least that docs/engines.md says Segue needs.
-ACL_RULES = "~segue:* +get +set +eval +incrby +ping +select +role +asking +cluster|slots"
+ACL_RULES = "~segue:* +get +set +strlen +eval +incrby +ping +select +role +asking +cluster|slots"
 
 
 class SecuredRedis(Redis):

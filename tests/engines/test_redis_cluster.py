@@ -69,9 +69,13 @@ def test_entries_are_found_while_their_slots_move_to_a_new_node(cluster, group):
         assert redirection == "MOVED" or errors(source, redirection) >= len(slots)
 
     assert link_slots(target) == slots
-    moved = errors(source, "MOVED")
-    await_served_by_redis(cluster, links)
-    assert errors(source, "MOVED") == moved
+
+    def goes_straight():
+        moved = errors(source, "MOVED")
+        assert_redirects(cluster, links)
+        return errors(source, "MOVED") == moved
+
+    eventually(goes_straight)
 
 
 @pytest.mark.parametrize("fault", ["kill", "freeze"])

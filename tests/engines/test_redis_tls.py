@@ -4,7 +4,7 @@ from harness import unique_url
 
 from .certificates import Authority
 from .checks import assert_redis_refused, await_served_by_redis, cache_settings, shorten_many
-from .redis_setups import TlsRedis
+from .redis_setups import SLOT_COUNT, TlsRedis
 
 
 @pytest.fixture(scope="module")
@@ -27,6 +27,28 @@ def test_large_entries_pass_and_a_restart_is_survived(make_cluster, server, host
     await_served_by_redis(cluster, links)
     server.restart()
     await_served_by_redis(cluster, links)
+
+
+def test_cluster_is_reached_over_tls(make_cluster, authority, tmp_path):
+    node = TlsRedis(tmp_path, authority.issue(), cluster_enabled="yes", tls_cluster="yes")
+    node.options["cluster_port"] = node.take_port()
+    with node:
+        node.client.execute_command("CLUSTER", "ADDSLOTSRANGE", 0, SLOT_COUNT - 1)
+        url = node.url.replace("rediss", "rediss+cluster")
+        cluster = make_cluster(redis=node, **cache_settings(redis_url=url))
+        await_served_by_redis(cluster, shorten_many(cluster, 3))
+
+
+def test_sentinel_is_reached_over_tls(make_cluster, server, authority, tmp_path):
+    sentinel = TlsRedis(tmp_path, authority.issue("sentinel"), "sentinel", tls_replication="yes")
+    file = tmp_path / "sentinel.conf"
+    file.write_text(f"sentinel monitor cache 127.0.0.1 {server.tls_port} 1\n")
+    program, *options = sentinel.command()
+    sentinel.command = lambda: [program, file, *options, "--sentinel"]
+    with sentinel:
+        url = f"rediss+sentinel://localhost:{sentinel.tls_port}/cache"
+        cluster = make_cluster(redis=server, **cache_settings(redis_url=url))
+        await_served_by_redis(cluster, shorten_many(cluster, 3))
 
 
 def test_system_authorities_are_used_without_a_ca_file(make_cluster, server, authority):

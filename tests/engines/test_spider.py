@@ -69,6 +69,16 @@ def test_lost_shard_gives_503_for_its_links_only(cluster):
     assert_redirects(cluster, [shorten_eventually(cluster)])
 
 
+def test_sessions_do_not_pile_up_behind_a_frozen_shard(cluster, spider):
+    (link,) = shorten_many(cluster, 1)
+    waiting = "SELECT 1 FROM information_schema.processlist WHERE info LIKE 'SELECT%FROM links %'"
+    waiting += " AND user = 'segue'"
+    with cluster.redis.down(), shard_of(cluster, link).server.frozen():
+        assert cluster.visit(link).outcome == 503
+        eventually(lambda: not spider.sql(waiting))
+    eventually(lambda: cluster.visit(link).outcome == link.url)
+
+
 def test_half_made_create_that_left_only_its_claim_is_made_again(cluster):
     (half,) = shorten_many(cluster, 1)
     on_shards(cluster, "DELETE FROM links")

@@ -1,0 +1,128 @@
+/* Just enough of a MySQL server, on a thread, for one connection at a time. It accepts every login
+ * and statement but those that its script names. */
+#pragma once
+
+#include <pthread.h>
+#include <stdatomic.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#include "loopback.h"
+#include "mysql/db.h"
+
+/* Protocol 10, the version, a session number, the salt's start, capabilities around the character
+ * set and status, the salt's length, padding, the salt's end, and the way to log in. */
+#define FAKE_GREETING                                                               \
+    STR("\n8.0.0\0\1\0\0\0saltsalt\0\x0f\xa2\x2d\2\0\x08\0\x15\0\0\0\0\0\0\0\0\0\0" \
+        "saltsaltsalt\0mysql_native_password\0")
+
+enum {
+    HANG_UP = -1,
+    SAY_NOTHING = -2,
+};
+
+/* A script's steps are taken in order, and it ends with a NULL statement. */
+typedef struct {
+    const char *statement;
+    int outcome; /* An error number, or one of the above. */
+} fake_step;
+
+typedef struct {
+    int listener;
+    uint16_t port;
+    db_config *config;
+    pthread_t thread;
+    const fake_step *script;
+    atomic_int login_error;
+    buf heard; /* Each login and statement, but for those that set a session up. */
+} fake_mysql;
+
+static inline void fake_write_packet(int fd, char sequence, str body)
+{
+    char head[] = {(char)body.len, 0, 0, sequence};
+    send(fd, head, sizeof head, MSG_NOSIGNAL | MSG_MORE);
+    send(fd, body.data, body.len, MSG_NOSIGNAL);
+}
+
+static inline void fake_write_outcome(int fd, char sequence, int error, bool in_transaction)
+{
+    char ok[] = {0, 0, 0, (char)in_transaction, 0, 0, 0};
+    char failure[] = "\xff..#HY000scripted failure";
+    failure[1] = (char)error;
+    failure[2] = (char)(error >> 8);
+    fake_write_packet(fd, sequence,
+                      error ? (str){failure, sizeof failure - 1} : (str){ok, sizeof ok});
+}
+
+/* Empty once the client has gone. */
+static inline str fake_read_packet(int fd, char body[KIB])
+{
+    unsigned char head[4];
+    if (recv(fd, head, sizeof head, MSG_WAITALL) != sizeof head) {
+        return STR_EMPTY;
+    }
+    size_t len = head[0] | (size_t)head[1] << 8;
+    CHECK(len <= KIB);
+    return recv(fd, body, len, MSG_WAITALL) == (ssize_t)len ? (str){body, len} : STR_EMPTY;
+}
+
+static inline void fake_serve(fake_mysql *fake, int fd)
+{
+    char body[KIB];
+    fake_write_packet(fd, 0, FAKE_GREETING);
+    fake_read_packet(fd, body);
+    buf_add(&fake->heard, STR("login;"));
+    fake_write_outcome(fd, 2, fake->login_error, false);
+
+    bool in_transaction = false;
+    for (str sql; sql = fake_read_packet(fd, body), str_take_prefix(&sql, STR("\3"));) {
+        if (!str_starts_with(sql, STR("S"))) {
+            buf_printf(&fake->heard, "%.*s;", STR_ARG(sql));
+        }
+        bool is_scripted = fake->script->statement && str_is(sql, fake->script->statement);
+        int outcome = is_scripted ? fake->script++->outcome : 0;
+        in_transaction |= str_is(sql, "BEGIN");
+        in_transaction &= !str_is(sql, "COMMIT") && !str_is(sql, "ROLLBACK");
+        if (outcome == HANG_UP) {
+            return;
+        }
+        if (outcome != SAY_NOTHING) {
+            fake_write_outcome(fd, 1, outcome, in_transaction);
+        }
+    }
+}
+
+static inline void *fake_accept(void *context)
+{
+    fake_mysql *fake = context;
+    for (int fd; (fd = accept(fake->listener, NULL, NULL)) >= 0; close(fd)) {
+        fake_serve(fake, fd);
+    }
+    return NULL;
+}
+
+/* It refuses connections until fake_mysql_start. */
+static inline void fake_mysql_init(fake_mysql *fake)
+{
+    *fake = (fake_mysql){0};
+    fake->listener = loopback_bind(&fake->port);
+    char url[64];
+    snprintf(url, sizeof url, "mysql://u:secret@127.0.0.1:%u/db", fake->port);
+    fake->config = db_config_new(url, "", &(status){0});
+}
+
+static inline void fake_mysql_start(fake_mysql *fake, const fake_step *script)
+{
+    fake->script = script;
+    CHECK(listen(fake->listener, 8) == 0);
+    CHECK(pthread_create(&fake->thread, NULL, fake_accept, fake) == 0);
+}
+
+/* After its clients have gone. `heard` may be read from then on, and is the caller's to free. */
+static inline void fake_mysql_stop(fake_mysql *fake)
+{
+    shutdown(fake->listener, SHUT_RDWR);
+    pthread_join(fake->thread, NULL);
+    close(fake->listener);
+    db_config_free(fake->config);
+}

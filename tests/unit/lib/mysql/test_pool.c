@@ -1,0 +1,135 @@
+/* The timeouts here are far longer than a test waits, so a job that ends at all ended early. */
+#include "unit.h"
+
+#include <signal.h>
+
+#include "fake_mysql.h"
+#include "mysql/pool.h"
+
+#define PATIENCE (30 * SECOND)
+#define MAX_QUEUE 2
+
+static const fake_step no_steps[] = {{0}};
+static const fake_step freeze[] = {{"A", SAY_NOTHING}, {0}};
+
+static fake_mysql fake;
+static event_loop *loop;
+static mailbox *box;
+static db_pool *pool;
+
+typedef struct {
+    db_job job;
+    atomic_int runs;
+    int endings;
+} counted_job;
+
+static void run(db *conn, db_job *job)
+{
+    CONTAINER_OF(job, counted_job, job)->runs++;
+    db_exec(conn, "A");
+}
+
+static void on_done(db_job *job)
+{
+    CONTAINER_OF(job, counted_job, job)->endings++;
+}
+
+static bool has_run(void *context)
+{
+    return ((counted_job *)context)->runs > 0;
+}
+
+static bool has_ended(void *context)
+{
+    return ((counted_job *)context)->endings > 0;
+}
+
+static void submit(counted_job *counted, int64_t allowed)
+{
+    *counted = (counted_job){{run, on_done, clock_steady() + allowed}};
+    db_pool_submit(pool, box, &counted->job);
+    assert_int_equal(counted->endings, 0);
+}
+
+static const char *reason_for(counted_job *counted)
+{
+    assert_true(loop_run_until(loop, has_ended, counted, PATIENCE));
+    assert_int_equal(counted->endings, 1);
+    return counted->job.outcome.reason;
+}
+
+static void start_pool(const fake_step *script)
+{
+    fake_mysql_init(&fake);
+    if (script) {
+        fake_mysql_start(&fake, script);
+    }
+    loop = loop_new();
+    box = mailbox_new(loop);
+    pool = db_pool_new(&(db_pool_config){fake.config, 1, MAX_QUEUE, HOUR});
+}
+
+static int stop_pool(UNUSED void **state)
+{
+    db_pool_free(pool);
+    mailbox_free(box);
+    event_base_free(loop);
+    fake_mysql_stop(&fake);
+    buf_free(&fake.heard);
+    return 0;
+}
+
+TEST(a_frozen_server_holds_no_job_and_the_queue_is_bounded)
+{
+    start_pool(freeze);
+    counted_job stuck;
+    counted_job late;
+    counted_job patient;
+    counted_job excess;
+    submit(&stuck, 2 * SECOND);
+    assert_true(loop_run_until(loop, has_run, &stuck, PATIENCE));
+    submit(&late, MILLISECOND);
+    submit(&patient, HOUR);
+    submit(&excess, HOUR);
+
+    assert_string_equal(reason_for(&excess), "overloaded");
+    assert_string_equal(reason_for(&stuck), "mysql_unavailable");
+    assert_string_equal(reason_for(&late), "mysql_unavailable");
+    assert_string_equal(reason_for(&patient), "");
+    assert_int_equal(late.runs + excess.runs, 0);
+}
+
+TEST(jobs_fail_early_in_an_outage_and_the_first_after_it_runs)
+{
+    start_pool(NULL);
+    counted_job job;
+    for (int i = 0; i < 3; i++) {
+        submit(&job, HOUR);
+        assert_string_equal(reason_for(&job), "mysql_unavailable");
+        assert_int_equal(job.runs, 0);
+    }
+    fake_mysql_start(&fake, no_steps);
+    submit(&job, HOUR);
+    assert_string_equal(reason_for(&job), "");
+}
+
+TEST(a_stopped_pool_fails_its_jobs)
+{
+    start_pool(no_steps);
+    db_pool_stop(pool);
+    counted_job job;
+    submit(&job, HOUR);
+    assert_string_equal(reason_for(&job), "shutting_down");
+}
+
+int main(void)
+{
+    signal(SIGPIPE, SIG_IGN);
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test_teardown(a_frozen_server_holds_no_job_and_the_queue_is_bounded, stop_pool),
+        cmocka_unit_test_teardown(jobs_fail_early_in_an_outage_and_the_first_after_it_runs,
+                                  stop_pool),
+        cmocka_unit_test_teardown(a_stopped_pool_fails_its_jobs, stop_pool),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
