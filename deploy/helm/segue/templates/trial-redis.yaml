@@ -1,0 +1,52 @@
+{{- $self := list . "redis" }}
+{{- with .Values.redis.trial }}
+{{- if .enabled }}
+apiVersion: v1
+kind: Service
+metadata:
+  {{- include "segue.metadata" $self | nindent 2 }}
+spec:
+  selector:
+    {{- include "segue.selector" $self | nindent 4 }}
+  ports:
+    - {name: redis, port: 6379, targetPort: redis}
+---
+# Only a cache, so it saves nothing.
+apiVersion: apps/v1
+kind: StatefulSet
+metadata:
+  {{- include "segue.metadata" $self | nindent 2 }}
+spec:
+  serviceName: {{ include "segue.name" $ }}-redis
+  selector:
+    matchLabels:
+      {{- include "segue.selector" $self | nindent 6 }}
+  template:
+    metadata:
+      labels:
+        {{- include "segue.selector" $self | nindent 8 }}
+    spec:
+      {{- include "segue.podBasics" $ | nindent 6 }}
+      securityContext:
+        runAsNonRoot: true
+        runAsUser: 999
+        runAsGroup: 999
+        seccompProfile: {type: RuntimeDefault}
+      containers:
+        - name: redis
+          image: {{ quote .image }}
+          command: [redis-server]
+          args: [--save, "", --maxmemory, {{ quote .maxMemory }}, --maxmemory-policy, volatile-lru,
+                 --requirepass, $(REDIS_PASSWORD)]
+          env:
+            {{- include "segue.secretVariable" (list $ "REDIS_PASSWORD" "" "redis-password") | nindent 12 }}
+          ports:
+            - {name: redis, containerPort: 6379}
+          readinessProbe:
+            tcpSocket: {port: redis}
+            periodSeconds: 5
+          resources:
+            {{- toYaml .resources | nindent 12 }}
+          {{- include "segue.containerSecurity" $ | nindent 10 }}
+{{- end }}
+{{- end }}
