@@ -3,16 +3,24 @@
  * that one who comes back goes straight to the main queue. A hit only bumps a counter.
  *
  * Each queue is a list of equal blocks with the entries packed inside, and leaves a block at a
- * time. So no mix of URL lengths can fragment the heap past the budget. */
+ * time. The blocks come from one mapping, so no mix of URL lengths can take memory past the budget.
+ */
 #include "cache/route_cache.h"
 
+#include <errno.h>
 #include <stdalign.h>
 #include <stdlib.h>
+#include <sys/mman.h>
+
+#include "runtime/log.h"
 
 #define BLOCK_SIZE (32 * KIB)
 #define LEAST_BUDGET (8 * BLOCK_SIZE)
+#define HUGE_PAGE (2 * MIB)
 #define FIRST_BUCKETS 256
-#define PROBATION_SHARE 10 /* One part in this many. */
+#define BUDGET_BY_BUCKET 128 /* About the smallest entry. */
+#define SPARE_BLOCKS 2       /* For what moves out of a block that is being retired. */
+#define PROBATION_SHARE 10   /* One part in this many. */
 #define MOST_USES 3
 #define CACHE_LINE 64
 #define BLOCKS_PER_PUT 16 /* Bounds the pause when nearly everything is worth keeping. */
@@ -45,12 +53,17 @@ typedef struct {
 } bucket;
 
 struct route_cache {
-    size_t budget;
     size_t count;
+    size_t most_buckets;
     size_t bucket_count;
     bucket *buckets;
     uint16_t *ghosts; /* A fingerprint for each bucket. */
+
     queue probation, main;
+    size_t most_blocks; /* With the spare ones. */
+    char *mapping;
+    size_t blocks_touched;
+    block *unused; /* Linked by `newer`. */
 };
 
 static size_t entry_size(size_t code_len, size_t url_len)
@@ -64,6 +77,11 @@ static route_key key_of(const entry *e)
 }
 
 /* ---- The index ---- */
+
+static size_t index_bytes(size_t bucket_count)
+{
+    return bucket_count * (sizeof(bucket) + sizeof(uint16_t));
+}
 
 static size_t bucket_of(const route_cache *cache, uint64_t hash)
 {
@@ -111,6 +129,43 @@ static void resize_index(route_cache *cache, size_t bucket_count)
 
 /* ---- The queues ---- */
 
+static void map_blocks(route_cache *cache)
+{
+    size_t size = cache->most_blocks * BLOCK_SIZE;
+    cache->mapping = mmap(NULL, size, PROT_READ | PROT_WRITE,
+                          MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    if (cache->mapping == MAP_FAILED) {
+        log_error("serving without an in-process cache: lower local-cache-mb",
+                  LOG_TEXT("cause", strerror(errno)));
+        cache->mapping = NULL;
+        cache->most_blocks = 0;
+        return;
+    }
+    /* Hits fall all over a large cache, and miss the TLB. A small one should stay small. */
+    if (size > HUGE_PAGE) {
+        madvise(cache->mapping, HUGE_PAGE, MADV_NOHUGEPAGE);
+        madvise(cache->mapping + HUGE_PAGE, size - HUGE_PAGE, MADV_HUGEPAGE);
+    }
+}
+
+static block *take_block(route_cache *cache)
+{
+    block *fresh = cache->unused;
+    if (fresh) {
+        cache->unused = fresh->newer;
+    } else {
+        CHECK(cache->blocks_touched < cache->most_blocks);
+        fresh = (block *)(cache->mapping + BLOCK_SIZE * cache->blocks_touched++);
+    }
+    *fresh = (block){0};
+    return fresh;
+}
+
+static size_t blocks_in_use(const route_cache *cache)
+{
+    return cache->probation.blocks + cache->main.blocks;
+}
+
 static bool has_room(const queue *q, size_t size)
 {
     return q->newest && BLOCK_ROOM - q->newest->used >= size;
@@ -122,8 +177,7 @@ static void append(route_cache *cache, queue *q, route_key key, const cached_rou
     str url = value->route.url;
     size_t size = entry_size(key.code.len, url.len);
     if (!has_room(q, size)) {
-        block *fresh = xmalloc(BLOCK_SIZE);
-        *fresh = (block){0};
+        block *fresh = take_block(cache);
         *(q->newest ? &q->newest->newer : &q->oldest) = fresh;
         q->newest = fresh;
         q->blocks++;
@@ -161,12 +215,13 @@ static void retire_block(route_cache *cache, queue *q)
             cache->ghosts[bucket_of(cache, e->hash)] = fingerprint(e->hash);
         }
     }
-    free(old);
+    old->newer = cache->unused;
+    cache->unused = old;
 }
 
 static bool make_room_for_block(route_cache *cache)
 {
-    for (int retired = 0; route_cache_bytes(cache) + BLOCK_SIZE > cache->budget; retired++) {
+    for (int retired = 0; blocks_in_use(cache) + SPARE_BLOCKS >= cache->most_blocks; retired++) {
         queue *q = cache->probation.blocks * PROBATION_SHARE > cache->main.blocks
                        ? &cache->probation
                        : &cache->main;
@@ -178,28 +233,29 @@ static bool make_room_for_block(route_cache *cache)
     return true;
 }
 
-static void free_queue(queue *q)
-{
-    for (block *b = q->oldest, *newer = NULL; b; b = newer) {
-        newer = b->newer;
-        free(b);
-    }
-}
-
 /* ---- The interface ---- */
 
 route_cache *route_cache_new(size_t budget)
 {
     route_cache *cache = NEW(route_cache);
-    cache->budget = budget ? MAX(budget, LEAST_BUDGET) : 0;
     resize_index(cache, FIRST_BUCKETS);
+    if (budget) {
+        budget = MAX(budget, LEAST_BUDGET);
+        cache->most_buckets = FIRST_BUCKETS;
+        while (2 * cache->most_buckets * BUDGET_BY_BUCKET <= budget) {
+            cache->most_buckets *= 2;
+        }
+        cache->most_blocks = (budget - index_bytes(cache->most_buckets)) / BLOCK_SIZE;
+        map_blocks(cache);
+    }
     return cache;
 }
 
 void route_cache_free(route_cache *cache)
 {
-    free_queue(&cache->probation);
-    free_queue(&cache->main);
+    if (cache->mapping) {
+        munmap(cache->mapping, cache->most_blocks * BLOCK_SIZE);
+    }
     free(cache->buckets);
     free(cache->ghosts);
     free(cache);
@@ -250,14 +306,12 @@ void route_cache_put(route_cache *cache, route_key key, const cached_route *valu
         return;
     }
     append(cache, q, key, value, 0);
-    if (cache->count > cache->bucket_count / 2) {
+    if (cache->count > cache->bucket_count / 2 && cache->bucket_count < cache->most_buckets) {
         resize_index(cache, 2 * cache->bucket_count);
-        make_room_for_block(cache);
     }
 }
 
 size_t route_cache_bytes(const route_cache *cache)
 {
-    return (cache->probation.blocks + cache->main.blocks) * BLOCK_SIZE +
-           cache->bucket_count * (sizeof *cache->buckets + sizeof *cache->ghosts);
+    return blocks_in_use(cache) * BLOCK_SIZE + index_bytes(cache->bucket_count);
 }
