@@ -132,8 +132,7 @@ static bool would_block(void)
     return errno == EAGAIN || errno == EINTR;
 }
 
-/* Returns false if the client has left. */
-static bool transmit(http_connection *c, str head, str body)
+static void transmit(http_connection *c, str head, str body)
 {
     struct iovec parts[] = {{(void *)head.data, head.len}, {(void *)body.data, body.len}};
     struct msghdr message = {.msg_iov = parts, .msg_iovlen = COUNT_OF(parts)};
@@ -143,7 +142,7 @@ static bool transmit(http_connection *c, str head, str body)
         body.len ? sendmsg(c->fd, &message, flags) : send(c->fd, head.data, head.len, flags);
     if (result < 0 && !would_block()) {
         abandon(c);
-        return false;
+        return;
     }
     size_t sent = (size_t)MAX(result, 0);
     if (sent < head.len + body.len) {
@@ -151,7 +150,6 @@ static bool transmit(http_connection *c, str head, str body)
         buf_add(&c->output, str_skip(body, sent - MIN(sent, head.len)));
         c->deadline = clock_steady() + TRANSFER_TIMEOUT;
     }
-    return true;
 }
 
 static void flush(http_connection *c)
@@ -168,14 +166,14 @@ static void flush(http_connection *c)
     }
 }
 
-static bool send_response(http_connection *c, const http_response *response,
+static void send_response(http_connection *c, const http_response *response,
                           http_persistence persistence)
 {
     http_server *server = c->server;
     server->head.len = 0;
     http_add_head(&server->head, response, persistence, &server->date, time(NULL));
     bool head_only = c->reader && c->reader->request.method == HTTP_METHOD_HEAD;
-    return transmit(c, buf_str(&server->head), head_only ? STR_EMPTY : response->body);
+    transmit(c, buf_str(&server->head), head_only ? STR_EMPTY : response->body);
 }
 
 static void refuse(http_connection *c, const http_refusal *refusal)
@@ -354,7 +352,7 @@ bool http_request_can_wait(const http_request *request)
     return server->buffered / 2 < server->config.max_buffered;
 }
 
-bool http_respond(http_request *request, const http_response *response)
+void http_respond(http_request *request, const http_response *response)
 {
     http_connection *c = connection_of(request);
     CHECK(c->phase == PHASE_HANDLING);
@@ -367,14 +365,13 @@ bool http_respond(http_request *request, const http_response *response)
     } else {
         c->phase = PHASE_IDLE;
     }
-    bool delivered = send_response(c, response, persistence);
+    send_response(c, response, persistence);
     if (has_input(c)) {
         http_reader_next(c->reader);
     }
     if (!c->in_handler) {
         settle(c);
     }
-    return delivered;
 }
 
 void http_connection_open(int fd, const struct sockaddr *peer, void *context)

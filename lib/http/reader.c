@@ -9,6 +9,8 @@
 
 #define FIRST_BUFFER (2 * KIB)
 #define LEAST_ROOM 512
+/* A chunked body's framing may be as large as a head, and this much more for each of its bytes. */
+#define FRAMING_BY_BYTE 5
 #define LONGEST_METHOD 32
 #define CRLF STR("\r\n")
 
@@ -340,22 +342,30 @@ static http_read_result parse_head(http_reader *reader, http_refusal *refusal)
 
 static http_read_result parse_body(http_reader *reader, http_refusal *refusal)
 {
+    struct http_progress *progress = &reader->progress;
     for (;;) {
+        size_t from = reader->parsed;
         llhttp_errno_t result = run_parser(reader, reader->input.len);
+        progress->framed_len += reader->parsed - from;
+        if (progress->framed_len - progress->body_len >
+            HTTP_MAX_HEAD + FRAMING_BY_BYTE * progress->body_len) {
+            return refuse_size(refusal, 413, "body_too_large", "body's chunk framing",
+                               HTTP_MAX_HEAD);
+        }
         if (result == HPE_OK) {
             return HTTP_READ_BODY;
         }
         if (result != HPE_PAUSED) {
             return refuse_malformed(refusal, llhttp_get_error_reason(&reader->parser));
         }
-        if (reader->progress.complete) {
+        if (progress->complete) {
             expose_request(reader);
             return HTTP_READ_REQUEST;
         }
         if (!str_ends_with((str){reader->input.data, reader->parsed}, CRLF)) {
             return refuse_malformed(refusal, "a chunk's line does not end in CRLF");
         }
-        if (reader->progress.too_large) {
+        if (progress->too_large) {
             return refuse_body(reader, refusal);
         }
     }

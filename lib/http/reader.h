@@ -33,6 +33,7 @@ typedef struct {
         http_span target, name, value;
         size_t head_len; /* 0 until the head is complete. */
         size_t body_len;
+        size_t framed_len; /* The same with the chunks' framing, and trailers. */
         bool begun, complete, too_large;
     } progress;
 } http_reader;

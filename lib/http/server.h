@@ -77,6 +77,5 @@ str http_request_header(const http_request *request, str name);
  * with no bound of its own on the requests that wait asks this first. */
 bool http_request_can_wait(const http_request *request);
 
-/* Copies what it needs of `response`. Returns false if the client is known to have left. Never
- * calls the handler. */
-bool http_respond(http_request *request, const http_response *response);
+/* Copies what it needs of `response`. Never calls the handler. */
+void http_respond(http_request *request, const http_response *response);

@@ -115,7 +115,7 @@ bool listener_bind_group(const char *address, const char *setting, int *fds, siz
     struct addrinfo *found = NULL;
     const char *fault = resolve(address, &found);
     if (fault) {
-        return status_invalid(error, "bad_setting", setting, "%s: cannot listen on \"%s\": %s",
+        return status_invalid(error, "invalid_setting", setting, "%s: cannot listen on \"%s\": %s",
                               setting, address, fault);
     }
     /* IPv6's "every interface" takes in IPv4's. */

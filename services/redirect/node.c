@@ -9,7 +9,7 @@ static bool read_not_found_url(redirect_node *self, status *error)
     str given = str_from(self->settings->not_found_url);
     status cause = {0};
     if (given.len && !target_normalize(given, STR("http,https"), &self->not_found_url, &cause)) {
-        return status_invalid(error, "bad_setting", "not-found-url", "not-found-url: %s",
+        return status_invalid(error, "invalid_setting", "not-found-url", "not-found-url: %s",
                               cause.message);
     }
     return true;

@@ -59,7 +59,7 @@ typedef struct waiter {
 typedef struct {
     cached_route value;
     log_position position;
-} link_copy;
+} held_link;
 
 typedef struct {
     resolver *resolver;
@@ -68,7 +68,7 @@ typedef struct {
     row_query query;
     bool asks_mysql;
     bool redis_has_fallback;
-    link_copy fallback;
+    held_link fallback;
     char *fallback_url; /* NULL without a fallback. */
     char code[];
 } lookup;
@@ -129,8 +129,10 @@ static void finish(lookup *l, const finding *found)
 /* The best answer that can be given without MySQL. */
 static finding fall_back(lookup *l, visit_trouble trouble)
 {
+    /* Under overload MySQL is there, so an edit must still hold. */
+    freshness_verdict worst = trouble == TROUBLE_MYSQL ? FRESHNESS_PENDING : FRESHNESS_UNVERIFIED;
     if (l->fallback_url && judge(l->resolver, l->key, &l->fallback.value, l->fallback.position,
-                                 clock_steady()) <= FRESHNESS_PENDING) {
+                                 clock_steady()) <= worst) {
         return finding_for(&l->fallback.value.route);
     }
     return (finding){.trouble = trouble};
@@ -143,7 +145,7 @@ static void give_up(lookup *l, visit_trouble trouble)
 }
 
 /* Returns whether it is better than the one held. */
-static bool offer_fallback(lookup *l, const link_copy *copy)
+static bool offer_fallback(lookup *l, const held_link *copy)
 {
     const link_route *route = &copy->value.route;
     if (l->fallback_url && l->fallback.value.route.version > route->version) {
@@ -233,6 +235,10 @@ static void on_row(row_query *query, const row_result *row, void *context)
         give_up(l, TROUBLE_MYSQL);
         return;
     }
+    if (row->route && !route_is_servable(row->route)) {
+        finish(l, &(finding){.trouble = TROUBLE_DAMAGED});
+        return;
+    }
     finding found = finding_for(row->route);
     bool vouched = row->route && keep_row(l, row);
     bool missing = !row->route || has_ended(&found);
@@ -265,7 +271,7 @@ static void on_row(row_query *query, const row_result *row, void *context)
 static bool use_redis_entry(lookup *l, const cache_entry *entry)
 {
     resolver *self = l->resolver;
-    link_copy copy = {{.route = entry->route}, entry->position};
+    held_link copy = {{.route = entry->route}, entry->position};
     freshness_verdict verdict = judge(self, l->key, &copy.value, copy.position, clock_steady());
     if (verdict == FRESHNESS_STALE) {
         return false;
@@ -333,7 +339,7 @@ static void look_further(resolver *self, const visit *v, route_key key, const ca
     STAILQ_INSERT_TAIL(&l->waiters, w, link);
     if (!under_way) {
         if (local) {
-            offer_fallback(l, &(link_copy){.value = *local});
+            offer_fallback(l, &(held_link){.value = *local});
         }
         ask_redis(l);
     }

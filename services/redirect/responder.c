@@ -49,6 +49,7 @@ static const struct {
                        "the link is not cached, and the database does not answer"},
     [TROUBLE_OVERLOAD] = {"overloaded", "too many visits are waiting for their links"},
     [TROUBLE_SCHEMA] = {"wrong_schema", "the database's schema does not suit this release"},
+    [TROUBLE_DAMAGED] = {"damaged_link", "the link's stored target is not a URL"},
 };
 
 static const int redirect_statuses[REDIRECT_KIND_COUNT] = {
@@ -190,6 +191,9 @@ responder *responder_new(event_loop *loop, const redirect_node *shared)
 
 void responder_free(responder *self)
 {
+    if (!self) {
+        return;
+    }
     click_counter_free(self->clicks);
     host_set_release(self->blocked.hosts);
     buf_free(&self->url);

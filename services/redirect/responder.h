@@ -8,6 +8,7 @@
 typedef struct responder responder;
 
 responder *responder_new(event_loop *loop, const redirect_node *shared);
+/* Hands over its clicks. Accepts NULL. */
 void responder_free(responder *self);
 
 void responder_answer(responder *self, const visit *v, const finding *found);

@@ -16,6 +16,7 @@ typedef enum {
     TROUBLE_MYSQL, /* Not cached, and MySQL does not answer. */
     TROUBLE_OVERLOAD,
     TROUBLE_SCHEMA,
+    TROUBLE_DAMAGED, /* Its row holds what no writer would store. */
 } visit_trouble;
 
 typedef struct {

@@ -115,7 +115,11 @@ static void *run(void *context)
         event_base_dispatch(self->loop);
     }
     http_server_drain(self->server);
-    loop_run_until(self->loop, has_no_clients, self, SERVICE_STOP_TIMEOUT);
+    if (loop_run_until(self->loop, has_no_clients, self, SERVICE_STOP_TIMEOUT)) {
+        /* Its last clicks should not wait for the other threads' clients. */
+        responder_free(self->responder);
+        self->responder = NULL;
+    }
     self->drained = true;
     return NULL;
 }

@@ -303,3 +303,15 @@ def test_a_stop_finishes_what_is_under_way_and_closes_the_idle(make_node):
         answer = read_to_end(busy)
     assert statuses(answer) == [302] and b"Connection: close" in answer
     node.wait()
+
+
+def test_a_client_that_holds_up_a_stop_does_not_hold_up_other_threads_clicks(site, make_node):
+    node, link = make_node(), site.shorten(unique_url())
+    with node.connect() as busy:
+        busy.sendall(get("/here")[:-2])
+        assert {node.visit(link).status for _ in range(20)} == {302}
+        node.signal(signal.SIGTERM)
+        eventually(lambda: site.api().get(link).clicks == 20)
+        busy.sendall(b"\r\n")
+        assert statuses(read_to_end(busy)) == [302]
+    node.wait()

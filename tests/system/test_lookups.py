@@ -210,3 +210,11 @@ def test_a_start_without_mysql_knows_the_blocked_hosts_even_after_redis_was_empt
         node.start()
         assert node.visit(blocked, headers=JSON).json()["error"]["reason"] == "blocked"
         assert visit_all(node, [allowed.code, unique()]) == [allowed.url, 503]
+
+
+def test_a_damaged_row_cannot_add_a_header(site, node):
+    link = site.shorten(unique_url())
+    site.sql("UPDATE links SET url = %s WHERE code = %s", "https://a/\r\nX-Added: 1", link.code)
+    eventually(lambda: site.redis.client.delete(f"segue:link:{link.code}"))
+    answer = node.start().visit(link, headers=JSON)
+    assert (answer.status, answer.json()["error"]["reason"]) == (503, "damaged_link")

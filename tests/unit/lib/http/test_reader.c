@@ -147,6 +147,25 @@ TEST(a_body_past_the_limit_is_refused_before_it_comes)
     assert_reads_as(STR(CHUNKED "1\r\na\r\n400\r\n"), "413");
 }
 
+TEST(trailers_and_chunk_extensions_are_bounded)
+{
+    static const char *const cases[][2] = {
+        {CHUNKED "0\r\n", "Trailer: t\r\n"},
+        {CHUNKED "1;", "extension"},
+        {CHUNKED, "00000000"},
+        {CHUNKED, "1;a-long-extension-on-each-of-many-chunks-of-one-byte\r\na\r\n"},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        buf input = {0};
+        buf_add(&input, str_from(cases[i][0]));
+        while (input.len < HTTP_MAX_HEAD * 3 / 2) {
+            buf_add(&input, str_from(cases[i][1]));
+        }
+        assert_reads_as(buf_str(&input), "413");
+        buf_free(&input);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -154,6 +173,7 @@ int main(void)
         cmocka_unit_test(framing_that_two_servers_could_read_differently_is_refused),
         cmocka_unit_test(the_head_limit_is_exact),
         cmocka_unit_test(a_body_past_the_limit_is_refused_before_it_comes),
+        cmocka_unit_test(trailers_and_chunk_extensions_are_bounded),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
