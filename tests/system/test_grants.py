@@ -1,0 +1,129 @@
+"""The shipped MySQL accounts can do all that Segue does, and hold nothing that it does not use."""
+
+import re
+import time
+
+import pytest
+
+from harness import ROOT, eventually, rfc3339, run, unique, unique_url
+
+from system.test_click_folding import NEW_YEAR_2020, encode
+
+MORE_CHANGES_THAN_ARE_KEPT = 200_001
+MORE_LINKS_THAN_ONE_FOLD_TAKES = 2000
+
+
+def run_script(server, name):
+    text = re.sub(r"--.*", "", (ROOT / "deploy/mysql" / name).read_text())
+    for statement in filter(str.strip, text.split(";")):
+        server.sql(statement)
+
+
+def url_of(server, program):
+    return f"mysql://segue_{program}:{program.upper()}_PASSWORD@127.0.0.1:{server.port}/segue"
+
+
+def privileges_granted():
+    text = (ROOT / "deploy/mysql/grants.sql").read_text()
+    return {
+        (account, verb, table)
+        for verbs, table, account in re.findall(r"GRANT (.*) ON segue\.(\w+) TO '(\w+)'", text)
+        for verb in verbs.split(", ")
+    }
+
+
+def privileges_used(server):
+    """Read from the statements in the server's general log."""
+    used = set()
+    for login, statement in server.sql(
+        "SELECT user_host, HEX(argument) FROM mysql.general_log"
+        " WHERE command_type = 'Query' AND user_host REGEXP '^segue_(idgen|writer|redirect)'"
+    ):
+        account, text = login.partition("[")[0], bytes.fromhex(statement).decode("latin-1")
+        verb = text.split()[0]
+        for table in re.findall(r"(?:FROM|INTO|^UPDATE) ([a-z_]+)", text):
+            used.add((account, verb, table))
+            if " WHERE " in text:
+                used.add((account, "SELECT", table))
+            if "ON DUPLICATE KEY UPDATE" in text:
+                used.add((account, "UPDATE", table))
+    return used
+
+
+def deploy(cluster):
+    """In the order that the chart imposes: the services run before their grants exist."""
+    run_script(cluster.mysql, "accounts.sql")
+    for program in ("idgen", "writer", "redirect"):
+        service = getattr(cluster, program)
+        service.settings["mysql_url"] = url_of(cluster.mysql, program)
+        service.start(wait=False)
+        eventually(lambda: "denied" in service.log())
+    migrate = ("segue", "migrate", "--mysql-url", url_of(cluster.mysql, "migrate"))
+    run(*migrate, check=True)
+    run_script(cluster.mysql, "grants.sql")
+    for service in cluster.services:
+        eventually(
+            lambda: service.metric("segue_dependency_up", dependency="mysql"), ignoring=(OSError,)
+        )
+    run(*migrate, "--restored", check=True)
+
+
+def use_links(cluster):
+    api = cluster.api()
+    plain = api.shorten(unique_url())
+    assert api.shorten(plain.url).code == plain.code
+    link = api.shorten(unique_url(), alias=unique(), external_id=unique(), tags=["a"])
+    cluster.redis.flush()
+    assert cluster.visit(link).location == api.resolve(link) == link.url
+    eventually(lambda: api.stats(link).clicks == 1)
+    assert len(api.list(tag="a")) == len(api.list(url=link.url)) == len(api.list(query=link.code))
+    api.edit(link, url=unique_url(), tags=["b"])
+    api.delete(plain)
+    api.delete(link)
+    eventually(lambda: cluster.visit(link).status == 410)
+    assert api.shorten(unique_url(), alias=link.code).clicks == 0
+
+
+def use_administration(cluster):
+    api, host = cluster.api(), f"{unique()}.example"
+    api.call("RevokeKey", id=api.create_key(unique()).id)
+    link = api.shorten(f"https://{host}/")
+    api.call("BlockHost", host=host)
+    eventually(lambda: cluster.visit(link, method="HEAD").status == 410)
+    api.call("UnblockHost", host=host)
+
+
+def use_housekeeping(cluster):
+    sql = cluster.mysql.sql
+    cluster.shorten(unique_url(), expires_at=rfc3339(time.time() - 3600))
+    clicks = [(f"code{n}", NEW_YEAR_2020, 1) for n in range(MORE_LINKS_THAN_ONE_FOLD_TAKES)]
+    sql("INSERT INTO segue.click_batches VALUES ('new', 1, 0, %s, %s)", len(clicks), encode(clicks))
+    sql("INSERT INTO segue.click_batches VALUES ('old', 1, 1, 1, '')")
+    sql("UPDATE segue.change_counter SET latest = latest + %s", MORE_CHANGES_THAN_ARE_KEPT)
+    cluster.writer.restart(purge_after="1s")
+    eventually(lambda: cluster.writer.metric("segue_links_purged_total"))
+    eventually(lambda: sql("SELECT 1 FROM segue.change_counter WHERE trimmed > 0"))
+    eventually(lambda: len(sql("SELECT 1 FROM segue.click_totals")) >= len(clicks))
+    eventually(lambda: not sql("SELECT 1 FROM segue.click_batches WHERE folded_at = 1"))
+
+
+def use_code_schemes(cluster):
+    """A scheme's first run adds its row, and its second finds one."""
+    for scheme in ("redis", "redis", "snowflake", "snowflake", "md5"):
+        cluster.mysql.sql("UPDATE segue.code_workers SET leased_until = 0")
+        cluster.redis.flush()
+        cluster.writer.restart(code_scheme=scheme)
+        cluster.shorten(unique_url())
+
+
+def use_everything(cluster):
+    for use in (use_links, use_administration, use_housekeeping, use_code_schemes):
+        use(cluster)
+
+
+@pytest.mark.slow
+def test_grants_are_exactly_what_the_services_use(make_cluster):
+    cluster = make_cluster(mysql_options={"general_log": 1, "log_output": "TABLE"}, start=False)
+    deploy(cluster)
+    use_everything(cluster)
+    assert privileges_used(cluster.mysql) == privileges_granted()
