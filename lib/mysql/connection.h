@@ -11,6 +11,7 @@ struct db {
     int64_t timeout;
     db_check_fn *check;
     int64_t cutoff; /* When waits for the server become short, or 0. */
+    bool is_spare;  /* Others have sessions, so a failure to connect is not an outage. */
 
     MYSQL *handle; /* NULL while there is no session. */
     size_t host;
@@ -24,6 +25,7 @@ struct db {
 
     failure_kind failure;
     unsigned error_number;
+    char cause[256];
     status error;
 };
 
@@ -31,10 +33,9 @@ struct db {
 
 /* Records the operation's failure, and is false. */
 bool db_fail(db *conn, failure_kind kind, const char *cause);
-/* The `cause` that db_fail was given. */
-const char *db_cause(const db *conn);
 void db_clear_failure(db *conn);
 void db_clear_result(db *conn);
+void db_rollback(db *conn);
 
 /* How long the next wait for the server may take, or 0 for no bound. */
 int64_t db_patience(const db *conn);

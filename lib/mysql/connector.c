@@ -19,9 +19,9 @@ void db_connector_init(void)
 /* Without verification this client falls back to plain text, so the session checks afterwards. */
 static void set_tls_mode(MYSQL *handle, const db_config *config)
 {
-    mysql_options(handle, MYSQL_OPT_SSL_ENFORCE, &(my_bool){config->tls != DB_TLS_OFF});
+    mysql_options(handle, MYSQL_OPT_SSL_ENFORCE, &(my_bool){(my_bool)(config->tls != DB_TLS_OFF)});
     mysql_options(handle, MYSQL_OPT_SSL_VERIFY_SERVER_CERT,
-                  &(my_bool){config->tls == DB_TLS_VERIFY});
+                  &(my_bool){(my_bool)(config->tls == DB_TLS_VERIFY)});
 }
 
 int db_connector_socket(MYSQL *handle)

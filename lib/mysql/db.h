@@ -45,7 +45,9 @@ bool db_exec_values(db *conn, const char *text, const sql_value *values);
 
 bool db_begin(db *conn);
 bool db_commit(db *conn);
-void db_rollback(db *conn);
+/* After db_commit has failed: whether the transaction is known to be undone, as it is when Galera
+ * finds a write conflict. Otherwise it may have committed. */
+bool db_commit_was_refused(const db *conn);
 
 /* Rows in the last statement's result. */
 size_t db_row_count(const db *conn);
@@ -66,6 +68,7 @@ bool db_failed(const db *conn);
 typedef enum {
     DB_DUPLICATE_KEY,
     DB_NO_SUCH_TABLE,
+    DB_LOCK_TIMEOUT,
 } db_expected_failure;
 
 /* If that is why the operation has failed: rolls back, clears the failure and returns true. */

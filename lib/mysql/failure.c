@@ -7,6 +7,7 @@ enum {
     UNKNOWN_DATABASE = 1049,
     DUPLICATE_KEY = 1062,
     NO_SUCH_TABLE = 1146,
+    LOCK_TIMEOUT = 1205,
     LOGIN_WITHOUT_PASSWORD_DENIED = 1698,
     TLS_FAILED = 2026,
     PLAIN_TEXT_DENIED = 3159,
@@ -80,6 +81,7 @@ unsigned db_failure_number(db_expected_failure expected)
     static const unsigned numbers[] = {
         [DB_DUPLICATE_KEY] = DUPLICATE_KEY,
         [DB_NO_SUCH_TABLE] = NO_SUCH_TABLE,
+        [DB_LOCK_TIMEOUT] = LOCK_TIMEOUT,
     };
     return numbers[expected];
 }

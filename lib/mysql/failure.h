@@ -3,6 +3,8 @@
 
 #include "mysql/db.h"
 
+#define DB_ERROR_DEADLOCK 1213
+
 typedef enum {
     FAILURE_NONE,
     FAILURE_PERMANENT,  /* No retry would mend it. */

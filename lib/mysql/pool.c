@@ -1,6 +1,7 @@
 /* Workers take jobs from one queue. A short outage is ridden out by their retries. Once it has
  * lasted, jobs no longer wait for their deadlines: one worker at a time probes MySQL, and the jobs
- * in the queue run if it succeeds and fail if it does not. */
+ * in the queue run if it succeeds and fail if it does not. A worker that cannot connect while
+ * others have sessions leaves the jobs to them. */
 #include "mysql/pool.h"
 
 #include <pthread.h>
@@ -8,10 +9,12 @@
 #include <time.h>
 
 #include "mysql/connection.h"
+#include "runtime/log.h"
 
 #define OUTAGE_GRACE (1 * SECOND)
 #define CHECK_INTERVAL (1 * SECOND)
 #define PROBE_INTERVAL (50 * MILLISECOND) /* In an outage, while jobs wait. */
+#define SPARE_REST (1 * SECOND)
 #define PROBE_CUTOFF (1 * SECOND)
 /* A probe that has taken this long has met a frozen server, and no job should wait for it. */
 #define PROBE_STALL (250 * MILLISECOND)
@@ -22,11 +25,14 @@ struct db_pool {
 
     pthread_mutex_t lock; /* Of all that follows. */
     pthread_cond_t has_work;
+    pthread_cond_t has_stopped;
     db_job *queue;
     db_job **queue_end;
     size_t queue_length;
     bool is_stopping;
 
+    int sessions; /* Workers that have one. */
+    bool has_warned;
     int64_t down_since; /* 0 while MySQL can be used. */
     status outage;
     bool is_probing;
@@ -80,6 +86,31 @@ static bool is_in_outage(const db_pool *pool, int64_t now)
     return pool->down_since && now - pool->down_since >= OUTAGE_GRACE;
 }
 
+static void put_back(db_pool *pool, db_job *job)
+{
+    job->next = pool->queue;
+    pool->queue = job;
+    pool->queue_end = job->next ? pool->queue_end : &job->next;
+    pool->queue_length++;
+    pthread_cond_signal(&pool->has_work);
+}
+
+static void wait_until(db_pool *pool, pthread_cond_t *condition, int64_t moment)
+{
+    struct timespec until;
+    clock_gettime(CLOCK_MONOTONIC, &until);
+    int64_t micros = until.tv_nsec / 1000 + MAX(moment - clock_steady(), 0);
+    until.tv_sec += micros / SECOND;
+    until.tv_nsec = micros % SECOND * 1000;
+    pthread_cond_timedwait(condition, &pool->lock, &until);
+}
+
+/* The server may limit connections, or this process may be out of descriptors. */
+static bool is_spare(const db_pool *pool, const db *conn)
+{
+    return !conn->handle && pool->sessions > 0 && !pool->down_since;
+}
+
 static void note_server(db_pool *pool, const db *conn, bool is_usable)
 {
     if (is_usable && pool->down_since) {
@@ -91,73 +122,85 @@ static void note_server(db_pool *pool, const db *conn, bool is_usable)
     }
 }
 
+/* Called with the lock, like all that a worker does, and lets go of it meanwhile. */
+static attempt_outcome attempt(db_pool *pool, db *conn, db_operation *operation, void *context)
+{
+    bool had_session = conn->handle != NULL;
+    pthread_mutex_unlock(&pool->lock);
+    attempt_outcome outcome = db_attempt(conn, operation, context);
+    pthread_mutex_lock(&pool->lock);
+    pool->sessions += (conn->handle != NULL) - had_session;
+    return outcome;
+}
+
+static bool await_retry(db_pool *pool, const db *conn, unsigned attempts, int64_t deadline)
+{
+    pthread_mutex_unlock(&pool->lock);
+    bool is_worth_it = db_await_retry(conn, attempts, deadline);
+    pthread_mutex_lock(&pool->lock);
+    return is_worth_it;
+}
+
 static void run_operation(db *conn, void *context)
 {
     db_job *job = context;
     job->run(conn, job);
 }
 
-/* A job that has run may have committed, so it keeps trying through an outage to find out. */
-static bool should_give_up(db_pool *pool, const db *conn, attempt_outcome outcome, bool has_run)
+static void leave_to_others(db_pool *pool, const db *conn, db_job *job)
 {
-    pthread_mutex_lock(&pool->lock);
-    int64_t now = clock_steady();
-    note_server(pool, conn, outcome != ATTEMPT_NO_SERVER);
-    bool is_hopeless = is_in_outage(pool, now);
-    fail_jobs_due_by(pool, is_hopeless ? INT64_MAX : now, is_hopeless ? &pool->outage : &too_late);
-    bool gives_up = pool->is_stopping || (is_hopeless && !has_run);
-    pthread_mutex_unlock(&pool->lock);
-    return gives_up;
+    if (!pool->has_warned) {
+        pool->has_warned = true;
+        log_warn("cannot open another MySQL connection", LOG_TEXT("cause", conn->cause));
+    }
+    put_back(pool, job);
+    wait_until(pool, &pool->has_stopped, clock_steady() + SPARE_REST);
 }
 
-static bool try_job(db_pool *pool, db *conn, db_job *job)
+/* A job that has run may have committed, so it keeps trying through an outage to find out. */
+static bool should_give_up(db_pool *pool, bool has_run)
+{
+    int64_t now = clock_steady();
+    bool is_hopeless = is_in_outage(pool, now);
+    fail_jobs_due_by(pool, is_hopeless ? INT64_MAX : now, is_hopeless ? &pool->outage : &too_late);
+    return pool->is_stopping || (is_hopeless && !has_run);
+}
+
+static void run_job(db_pool *pool, db *conn, db_job *job)
 {
     conn->cutoff = job->deadline;
     bool has_run = false;
-    for (unsigned attempts = 1;; attempts++) {
-        attempt_outcome outcome = db_attempt(conn, run_operation, job);
-        if (outcome == ATTEMPT_DONE) {
-            return true;
+    attempt_outcome outcome;
+    unsigned attempts = 0;
+    do {
+        conn->is_spare = !has_run && is_spare(pool, conn);
+        outcome = attempt(pool, conn, run_operation, job);
+        if (outcome == ATTEMPT_NO_SERVER && conn->is_spare && !pool->is_stopping) {
+            leave_to_others(pool, conn, job);
+            return;
         }
+        note_server(pool, conn, outcome != ATTEMPT_NO_SERVER);
         has_run |= outcome == ATTEMPT_FAILED;
-        if (should_give_up(pool, conn, outcome, has_run) ||
-            !db_await_retry(conn, attempts, job->deadline)) {
-            return false;
-        }
-    }
-}
+    } while (outcome != ATTEMPT_DONE && !should_give_up(pool, has_run) &&
+             await_retry(pool, conn, ++attempts, job->deadline));
 
-static void run_next_job(db_pool *pool, db *conn, int64_t now)
-{
-    db_job *job = unlink_job(pool, &pool->queue);
-    if (job->deadline <= now) {
-        finish_job(job, &too_late);
-        return;
-    }
+    /* The loop that this wakes may well submit the next job at once. */
     pthread_mutex_unlock(&pool->lock);
-    bool succeeded = try_job(pool, conn, job);
-    finish_job(job, succeeded ? &(status){0} : &conn->error);
+    finish_job(job, outcome == ATTEMPT_DONE ? &(status){0} : &conn->error);
     pthread_mutex_lock(&pool->lock);
-    if (succeeded) {
-        note_server(pool, conn, true);
-    }
 }
 
 static void probe(db_pool *pool, db *conn, int64_t now)
 {
     pool->is_probing = true;
     pool->probed_at = now;
-    pthread_mutex_unlock(&pool->lock);
-
     conn->cutoff = now + PROBE_CUTOFF;
-    attempt_outcome outcome = db_attempt(conn, db_session_check, NULL);
+    conn->is_spare = false;
+    attempt_outcome outcome = attempt(pool, conn, db_session_check, NULL);
     if (outcome == ATTEMPT_FAILED) {
         /* Only a new session tells a lost server from a lost connection. */
-        db_session_close(conn);
-        outcome = db_attempt(conn, db_session_check, NULL);
+        outcome = attempt(pool, conn, db_session_check, NULL);
     }
-
-    pthread_mutex_lock(&pool->lock);
     pool->is_probing = false;
     pool->probed_at = clock_steady();
     note_server(pool, conn, outcome == ATTEMPT_DONE);
@@ -166,31 +209,25 @@ static void probe(db_pool *pool, db *conn, int64_t now)
     }
 }
 
-static void wait_until(db_pool *pool, int64_t moment)
-{
-    struct timespec until;
-    clock_gettime(CLOCK_MONOTONIC, &until);
-    int64_t micros = until.tv_nsec / 1000 + MAX(moment - clock_steady(), 0);
-    until.tv_sec += micros / SECOND;
-    until.tv_nsec = micros % SECOND * 1000;
-    pthread_cond_timedwait(&pool->has_work, &pool->lock, &until);
-}
-
 static void take_step(db_pool *pool, db *conn)
 {
     int64_t now = clock_steady();
     bool is_blocked = pool->queue && is_in_outage(pool, now);
+    bool may_probe = !pool->is_probing && !is_spare(pool, conn);
     int64_t next_probe = pool->probed_at + (is_blocked ? PROBE_INTERVAL : CHECK_INTERVAL);
-    if (!pool->is_probing && now >= next_probe) {
+    int64_t stall = pool->probed_at + PROBE_STALL;
+    if (may_probe && now >= next_probe) {
         probe(pool, conn, now);
+    } else if (pool->queue && pool->queue->deadline <= now) {
+        finish_job(unlink_job(pool, &pool->queue), &too_late);
     } else if (pool->queue && !is_blocked) {
-        run_next_job(pool, conn, now);
-    } else if (!pool->is_probing) {
-        wait_until(pool, next_probe);
-    } else if (is_blocked && now - pool->probed_at >= PROBE_STALL) {
+        run_job(pool, conn, unlink_job(pool, &pool->queue));
+    } else if (may_probe) {
+        wait_until(pool, &pool->has_work, next_probe);
+    } else if (is_blocked && now >= stall) {
         fail_jobs_due_by(pool, INT64_MAX, &pool->outage);
     } else {
-        wait_until(pool, is_blocked ? pool->probed_at + PROBE_STALL : now + CHECK_INTERVAL);
+        wait_until(pool, &pool->has_work, is_blocked ? stall : now + CHECK_INTERVAL);
     }
 }
 
@@ -233,6 +270,7 @@ db_pool *db_pool_new(const db_pool_config *config)
     pthread_condattr_init(&steady);
     pthread_condattr_setclock(&steady, CLOCK_MONOTONIC);
     pthread_cond_init(&pool->has_work, &steady);
+    pthread_cond_init(&pool->has_stopped, &steady);
     pthread_condattr_destroy(&steady);
 
     pool->threads = xcalloc(config->workers, sizeof(pthread_t));
@@ -270,6 +308,7 @@ void db_pool_stop(db_pool *pool)
     pool->is_stopping = true;
     fail_jobs_due_by(pool, INT64_MAX, &stopping);
     pthread_cond_broadcast(&pool->has_work);
+    pthread_cond_broadcast(&pool->has_stopped);
     pthread_mutex_unlock(&pool->lock);
 
     for (size_t i = 0; !was_stopping && i < pool->config.workers; i++) {
@@ -284,6 +323,7 @@ void db_pool_free(db_pool *pool)
     }
     db_pool_stop(pool);
     pthread_cond_destroy(&pool->has_work);
+    pthread_cond_destroy(&pool->has_stopped);
     pthread_mutex_destroy(&pool->lock);
     free(pool->threads);
     free(pool);

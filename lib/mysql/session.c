@@ -130,7 +130,7 @@ static bool open_any_host(db *conn)
             break;
         }
         buf_printf(&causes, "%s%s: %s", tried ? "; " : "", url->hosts[conn->host].text,
-                   db_cause(conn));
+                   conn->cause);
         kind = conn->failure == FAILURE_PERMANENT ? kind : FAILURE_CONNECTION;
         db_session_close(conn);
         db_session_avoid_host(conn);
@@ -142,7 +142,9 @@ static bool open_any_host(db *conn)
         /* To callers even a refused login is an outage, not a fault in their request. */
         db_fail(conn, FAILURE_CONNECTION, buf_cstr(&causes));
         conn->failure = kind;
-        health_report(DEPENDENCY_MYSQL, false, buf_cstr(&causes));
+        if (!conn->is_spare) {
+            health_report(DEPENDENCY_MYSQL, false, conn->cause);
+        }
     }
     buf_free(&causes);
     return conn->handle != NULL;

@@ -1,5 +1,6 @@
 #include <errno.h>
 #include <poll.h>
+#include <stdio.h>
 #include <sys/socket.h>
 
 #include "mysql/connection.h"
@@ -11,15 +12,11 @@ bool db_fail(db *conn, failure_kind kind, const char *cause)
 {
     conn->failure = kind;
     conn->error_number = 0;
+    snprintf(conn->cause, sizeof conn->cause, "%s", cause);
     if (kind == FAILURE_PERMANENT) {
         return status_fail(&conn->error, STATUS_INTERNAL, "mysql_error", "MySQL: %s", cause);
     }
     return status_unavailable(&conn->error, "mysql_unavailable", "MySQL is unavailable: %s", cause);
-}
-
-const char *db_cause(const db *conn)
-{
-    return strchr(conn->error.message, ':') + strlen(": ");
 }
 
 void db_clear_failure(db *conn)
@@ -127,6 +124,11 @@ bool db_commit(db *conn)
     }
     return conn->failure == FAILURE_PERMANENT &&
            db_fail(conn, FAILURE_CONNECTION, mysql_error(conn->handle));
+}
+
+bool db_commit_was_refused(const db *conn)
+{
+    return conn->is_galera && conn->error_number == DB_ERROR_DEADLOCK;
 }
 
 void db_rollback(db *conn)

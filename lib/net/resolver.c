@@ -58,7 +58,7 @@ static void *resolve_name(void *context)
 static bool start_thread(lookup *l)
 {
     l->finished_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
-    pthread_t thread;
+    pthread_t thread = {0};
     atomic_store(&l->holders, 2);
     int failure = l->finished_fd < 0 ? errno : pthread_create(&thread, NULL, resolve_name, l);
     if (failure) {
