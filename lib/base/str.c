@@ -1,5 +1,7 @@
 #include "base/str.h"
 
+#include <stdlib.h>
+
 int ascii_hex_value(int c)
 {
     if (ascii_is_digit(c)) {
@@ -14,6 +16,16 @@ int str_compare(str a, str b)
     size_t shared = MIN(a.len, b.len);
     int order = shared ? memcmp(a.data, b.data, shared) : 0;
     return order ? order : (a.len > b.len) - (a.len < b.len);
+}
+
+static int compare_strings(const void *a, const void *b)
+{
+    return str_compare(*(const str *)a, *(const str *)b);
+}
+
+void str_sort(str *strings, size_t count)
+{
+    qsort(strings, count, sizeof *strings, compare_strings);
 }
 
 bool str_equal_nocase(str a, str b)

@@ -73,6 +73,7 @@ int ascii_hex_value(int c);
 
 /* Orders like memcmp, and like MySQL's binary strings. */
 int str_compare(str a, str b);
+void str_sort(str *strings, size_t count);
 /* Ignores the case of ASCII letters only. */
 bool str_equal_nocase(str a, str b);
 

@@ -50,11 +50,6 @@ size_t click_tally_size(const click_tally *tally)
     return tally->memory.size + tally->sums.capacity * sizeof(map_slot);
 }
 
-static int compare_keys(const void *a, const void *b)
-{
-    return str_compare(*(const str *)a, *(const str *)b);
-}
-
 static str *sorted_keys(const click_tally *tally)
 {
     str *keys = xcalloc(tally->sums.count + 1, sizeof *keys);
@@ -63,7 +58,7 @@ static str *sorted_keys(const click_tally *tally)
     for (const map_slot *slot; (slot = map_next(&tally->sums, &cursor));) {
         keys[count++] = slot->key;
     }
-    qsort(keys, count, sizeof *keys, compare_keys);
+    str_sort(keys, count);
     return keys;
 }
 

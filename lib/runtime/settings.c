@@ -7,7 +7,7 @@
 #include "base/clock.h"
 
 #define LARGEST_FILE (64 * KIB)
-#define BAD_SETTING "bad_setting"
+#define INVALID_SETTING "invalid_setting"
 
 void setting_variable(const char *name, char variable[SETTING_VARIABLE_SIZE])
 {
@@ -35,7 +35,7 @@ static bool is_listed(str value, const char *choices)
 static bool parse_choice(const setting *row, char *value, status *error)
 {
     if (!is_listed(str_from(value), row->choices)) {
-        return status_invalid(error, BAD_SETTING, row->name, "%s must be one of %s, not \"%s\"",
+        return status_invalid(error, INVALID_SETTING, row->name, "%s must be one of %s, not \"%s\"",
                               row->name, row->choices, value);
     }
     for (char *c = value; *c; c++) {
@@ -47,7 +47,7 @@ static bool parse_choice(const setting *row, char *value, status *error)
 static bool parse_number(const setting *row, str value, int64_t *number, status *error)
 {
     if (!str_to_i64(value, number) || *number < row->least || *number > row->most) {
-        return status_invalid(error, BAD_SETTING, row->name,
+        return status_invalid(error, INVALID_SETTING, row->name,
                               "%s must be a whole number from %" PRId64 " to %" PRId64
                               ", not \"%.*s\"",
                               row->name, row->least, row->most, STR_ARG(value));
@@ -60,7 +60,7 @@ static bool parse_duration(const setting *row, str value, int64_t *duration, sta
     *duration = 0;
     if ((value.len && !duration_parse(value, duration)) || *duration < row->least ||
         *duration > row->most) {
-        return status_invalid(error, BAD_SETTING, row->name,
+        return status_invalid(error, INVALID_SETTING, row->name,
                               "%s must be a duration such as 90s, 15m, 12h or 30d, from %" PRId64
                               "s to %" PRId64 "d, not \"%.*s\"",
                               row->name, row->least / SECOND, row->most / DAY, STR_ARG(value));
@@ -72,7 +72,7 @@ static bool parse_switch(const setting *row, str value, bool *on, status *error)
 {
     *on = is_listed(value, "true,yes,on,1");
     if (!*on && !is_listed(value, "false,no,off,0")) {
-        return status_invalid(error, BAD_SETTING, row->name,
+        return status_invalid(error, INVALID_SETTING, row->name,
                               "%s must be true or false, not \"%.*s\"", row->name, STR_ARG(value));
     }
     return true;
@@ -117,7 +117,8 @@ static bool take_flag(const setting *row, int *argc, char **argv, const char **v
         } else if (i + 1 < *argc) {
             *value = argv[++i];
         } else {
-            return status_invalid(error, BAD_SETTING, row->name, "--%s needs a value", row->name);
+            return status_invalid(error, INVALID_SETTING, row->name, "--%s needs a value",
+                                  row->name);
         }
     }
     *argc = kept;
@@ -138,9 +139,10 @@ static bool read_environment(settings *s, const setting *row, const char **value
         return true;
     }
     buf content = {0};
-    bool read = buf_add_file(&content, path, LARGEST_FILE) ||
-                status_invalid(error, BAD_SETTING, row->name, "cannot read %s, which %s names: %s",
-                               path, file_variable, strerror(errno));
+    bool read =
+        buf_add_file(&content, path, LARGEST_FILE) ||
+        status_invalid(error, INVALID_SETTING, row->name, "cannot read %s, which %s names: %s",
+                       path, file_variable, strerror(errno));
     *value = arena_cstr(&s->memory, str_trim(buf_str(&content)));
     buf_free(&content);
     return read;

@@ -28,6 +28,7 @@ struct change_feed {
     int64_t polled_at;
     int64_t caught_up_at;
     bool polling;
+    bool on_spare;
     bool hurried;
     bool stopping;
 
@@ -109,6 +110,15 @@ static void schedule_poll(change_feed *feed, int64_t interval)
     timer_start(feed->next_poll, feed->polled_at + interval - clock_steady());
 }
 
+static void on_polled(db_job *job);
+
+static void submit_poll(change_feed *feed, bool on_spare)
+{
+    feed->on_spare = on_spare;
+    feed->job = (db_job){poll_log, on_polled, clock_steady() + POLL_PATIENCE};
+    db_pool_submit(on_spare ? feed->config.spare : feed->pool, feed->mailbox, &feed->job);
+}
+
 static void on_polled(db_job *job)
 {
     change_feed *feed = CONTAINER_OF(job, change_feed, job);
@@ -116,6 +126,10 @@ static void on_polled(db_job *job)
         return;
     }
     bool answered = status_ok(&job->outcome);
+    if (!answered && !feed->on_spare && feed->config.spare) {
+        submit_poll(feed, true);
+        return;
+    }
     if (answered) {
         feed->position = feed->page.position;
         feed->caught_up_at = feed->page.caught_up ? feed->polled_at : feed->caught_up_at;
@@ -133,8 +147,7 @@ static void on_poll_due(void *context)
     feed->polling = true;
     feed->hurried = false;
     feed->polled_at = clock_steady();
-    feed->job = (db_job){poll_log, on_polled, feed->polled_at + POLL_PATIENCE};
-    db_pool_submit(feed->pool, feed->mailbox, &feed->job);
+    submit_poll(feed, false);
 }
 
 static void on_lag_report_due(void *context)

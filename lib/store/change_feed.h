@@ -3,7 +3,7 @@
 #pragma once
 
 #include "link/host_set.h"
-#include "mysql/db.h"
+#include "mysql/pool.h"
 #include "runtime/loop.h"
 #include "store/position.h"
 
@@ -42,6 +42,9 @@ typedef struct {
     /* Runs after every poll; `page` is NULL if MySQL did not answer. */
     void (*on_page)(const change_page *page, void *context);
     void *context;
+    /* A poll that fails on the feed's own connection is tried here, so that a server which takes no
+     * new connections does not cut the feed off. Stop this pool before freeing the feed. */
+    db_pool *spare;
 } change_feed_config;
 
 change_feed *change_feed_new(event_loop *loop, const change_feed_config *config);

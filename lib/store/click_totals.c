@@ -1,23 +1,20 @@
 #include "store/click_totals.h"
 
 #include "base/map.h"
+#include "store/code_list.h"
 
-void click_totals_read(db *conn, click_total *const *totals, size_t count)
+static void read_some(db *conn, click_total *const *totals, size_t count)
 {
-    if (!count) {
-        return;
-    }
+    str codes[LONGEST_IN_LIST];
     map by_code = {0};
-    buf sql = {0};
-    size_t listed = 0;
-    sql_add(&sql, "SELECT code, clicks, last_click_at FROM click_totals WHERE code IN (");
     for (size_t i = 0; i < count; i++) {
-        *totals[i] = (click_total){.code = totals[i]->code};
-        map_put(&by_code, totals[i]->code, totals[i]);
-        sql_next_item(&sql, &listed);
-        sql_add(&sql, "?", sql_str(totals[i]->code));
+        codes[i] = totals[i]->code;
+        *totals[i] = (click_total){.code = codes[i]};
+        map_put(&by_code, codes[i], totals[i]);
     }
-    sql_add(&sql, ")");
+    buf sql = {0};
+    sql_add(&sql, "SELECT code, clicks, last_click_at FROM click_totals");
+    sql_where_code_in(&sql, codes, count);
     db_send(conn, buf_str(&sql));
     while (db_next_row(conn)) {
         click_total *total = map_get(&by_code, db_str(conn, 0));
@@ -28,29 +25,27 @@ void click_totals_read(db *conn, click_total *const *totals, size_t count)
     }
     /* Of a code that repeats, the map holds only the last. */
     for (size_t i = 0; i < count; i++) {
-        *totals[i] = *(const click_total *)map_get(&by_code, totals[i]->code);
+        *totals[i] = *(const click_total *)map_get(&by_code, codes[i]);
     }
     buf_free(&sql);
     map_free(&by_code);
 }
 
-static void delete_rows(db *conn, const char *table, const str *codes, size_t count)
+void click_totals_read(db *conn, click_total *const *totals, size_t count)
 {
-    buf sql = {0};
-    buf_printf(&sql, "DELETE FROM %s WHERE code IN (", table);
-    for (size_t i = 0, listed = 0; i < count; i++) {
-        sql_next_item(&sql, &listed);
-        sql_add(&sql, "?", sql_str(codes[i]));
+    for (size_t done = 0; done < count; done += LONGEST_IN_LIST) {
+        read_some(conn, totals + done, MIN(count - done, LONGEST_IN_LIST));
     }
-    sql_add(&sql, ")");
-    db_send(conn, buf_str(&sql));
-    buf_free(&sql);
 }
 
 void click_totals_forget(db *conn, const str *codes, size_t count)
 {
-    if (count) {
-        delete_rows(conn, "click_totals", codes, count);
-        delete_rows(conn, "click_days", codes, count);
+    static const char *const tables[] = {"click_totals", "click_days"};
+    buf sql = {0};
+    for (size_t i = 0; count && i < COUNT_OF(tables); i++, sql.len = 0) {
+        buf_printf(&sql, "DELETE FROM %s", tables[i]);
+        sql_where_code_in(&sql, codes, count);
+        db_send(conn, buf_str(&sql));
     }
+    buf_free(&sql);
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/arena.h"
+#include "base/digest.h"
 #include "link/route.h"
 #include "store/click_totals.h"
 
@@ -42,6 +43,10 @@ static inline size_t link_text_size(const link_record *link)
 
 /* Whether `tag` is one of `tags`, which are joined as in a link. */
 bool link_tags_hold(str tags, str tag);
+
+/* What claims and terms are filed under: a URL, or a name (an external ID or a tag). */
+md5_digest link_url_digest(str url);
+md5_digest link_name_digest(str name);
 
 /* Whose links an operation may see. */
 typedef struct {

@@ -29,26 +29,13 @@ static claim_columns columns_of(str key)
                            str_skip(rest, owner_len)};
 }
 
-md5_digest link_claim_url_digest(str url)
-{
-    return digest_md5(url);
-}
-
-md5_digest link_claim_external_id_digest(str external_id)
-{
-    /* Flipped, so that an ID which is also a URL is not filed with that URL. */
-    md5_digest digest = digest_md5(external_id);
-    digest.bytes[0] ^= 1;
-    return digest;
-}
-
 link_claim link_claim_of(const link_record *link, arena *memory)
 {
     if (!link->plain && !link->external_id.len) {
         return (link_claim){STR_EMPTY, STR_EMPTY};
     }
-    md5_digest digest = link->plain ? link_claim_url_digest(link->route.url)
-                                    : link_claim_external_id_digest(link->external_id);
+    md5_digest digest =
+        link->plain ? link_url_digest(link->route.url) : link_name_digest(link->external_id);
     /* A second hash gives two URLs with one md5 a claim each. */
     XXH32_canonical_t url_hash;
     XXH32_canonicalFromHash(&url_hash, XXH32(link->route.url.data, link->route.url.len, 0));

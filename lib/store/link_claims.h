@@ -3,7 +3,6 @@
  * outlive or outrun its link, so it counts only if the link agrees. Steps of a db_operation. */
 #pragma once
 
-#include "base/digest.h"
 #include "store/link.h"
 
 typedef struct {
@@ -25,10 +24,6 @@ void link_claims_insert(db *conn, link_claim *claims, size_t count);
 
 /* Releases the claim if `claim.code` still holds it. */
 void link_claim_release(db *conn, link_claim claim);
-
-/* What claims are filed under. */
-md5_digest link_claim_url_digest(str url);
-md5_digest link_claim_external_id_digest(str external_id);
 
 /* The holders of the claims with that digest, of `owner` or (if that is empty) of every owner. */
 size_t link_claims_find(db *conn, md5_digest digest, str owner, str **codes, arena *memory);

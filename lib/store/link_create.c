@@ -29,7 +29,7 @@ typedef struct {
     int64_t now;
     plan *plans;
     size_t count;
-    map rows;       /* By code: the links that were looked up, now locked. */
+    map rows;       /* By code: the links that were looked up. */
     map spoken_for; /* The codes and claim keys that an item of this round is writing. */
 
     /* What to write. Each has room for one entry a plan. */
@@ -63,7 +63,7 @@ static void look_up(round_state *round)
             codes[code_count++] = claims[i]->code;
         }
     }
-    link_rows_read(round->conn, codes, code_count, READ_AND_LOCK, &round->rows, round->memory);
+    link_rows_read(round->conn, codes, code_count, READ_LINKS, &round->rows, round->memory);
 }
 
 /* The link that holds the plan's claim and agrees that it does, or NULL. For a URL the digest only
@@ -80,6 +80,41 @@ static link_record *rightful_holder(const round_state *round, const plan *p)
                             route_state_at(&holder->route, false, round->now) == ROUTE_LIVE
                       : str_equal(holder->external_id, wanted->external_id);
     return agrees ? holder : NULL;
+}
+
+/* Whether expiry `a` is later than `b`, where 0 is never. */
+static bool outlasts(int64_t a, int64_t b)
+{
+    return b != 0 && (a == 0 || a > b);
+}
+
+static bool is_ours(const link_record *row, const plan *p)
+{
+    return row && row->nonce == p->item->wanted.nonce;
+}
+
+static bool needs_extending(const link_record *found, const link_record *wanted)
+{
+    return wanted->plain && outlasts(wanted->route.expires_at, found->route.expires_at);
+}
+
+/* Reads again, under lock, the rows that a plan may write or take a claim from. An ordinary repeat
+ * locks nothing. Across shards this also waits for a holder whose claim committed ahead of it. */
+static void lock_rows_at_stake(round_state *round)
+{
+    str *codes = ARENA_ARRAY(round->memory, str, 2 * round->count);
+    size_t count = 0;
+    for (plan *p = round->plans; p < round->plans + round->count; p++) {
+        const link_record *holder = rightful_holder(round, p);
+        const link_record *row = map_get(&round->rows, p->item->wanted.code);
+        if (p->claim.code.len && (!holder || needs_extending(holder, &p->item->wanted))) {
+            codes[count++] = p->claim.code;
+        }
+        if (row && (row->route.deleted || is_ours(row, p))) {
+            codes[count++] = row->code;
+        }
+    }
+    link_rows_read(round->conn, codes, count, READ_AND_LOCK, &round->rows, round->memory);
 }
 
 /* Frees the claim from a holder that has no right to it, and queues it for the plan's link. */
@@ -111,11 +146,6 @@ static bool speak_for(round_state *round, plan *p)
         map_put(&round->spoken_for, p->claim.key, p);
     }
     return true;
-}
-
-static bool is_ours(const link_record *row, const plan *p)
-{
-    return row && row->nonce == p->item->wanted.nonce;
 }
 
 /* `row` is what has the code now: nothing, a tombstone, or our own link from a commit whose outcome
@@ -154,16 +184,21 @@ static void make_plan(round_state *round, plan *p)
     link_record *holder = rightful_holder(round, p);
     link_record *row = map_get(&round->rows, wanted->code);
     bool own_row = row && str_equal(row->owner, wanted->owner);
+    bool may_take_back = row && row->route.deleted && item->is_alias && (own_row || item->by_admin);
 
-    if (holder && !is_ours(holder, p)) {
+    if (is_ours(row, p) && row->route.deleted) {
+        p->outcome = CREATE_MADE; /* And deleted before we knew. */
+        p->link = &p->item->wanted;
+    } else if (holder && !is_ours(holder, p)) {
         p->link = holder;
         p->outcome = str_equal(holder->route.url, wanted->route.url) ? CREATE_FOUND
                                                                      : CREATE_EXTERNAL_ID_TAKEN;
     } else if (holder) {
         plan_to_make(round, p, holder, true);
-    } else if (!row || is_ours(row, p) ||
-               (item->is_alias && row->route.deleted && (own_row || item->by_admin))) {
+    } else if (!row || is_ours(row, p) || (may_take_back && !item->keeps_deleted)) {
         plan_to_make(round, p, row, false);
+    } else if (may_take_back) {
+        p->outcome = CREATE_ALIAS_DELETED;
     } else if (!item->is_alias) {
         p->outcome = CREATE_CODE_TAKEN;
     } else {
@@ -171,12 +206,6 @@ static void make_plan(round_state *round, plan *p)
         p->outcome = own_row && str_equal(row->route.url, wanted->route.url) ? CREATE_FOUND
                                                                              : CREATE_ALIAS_TAKEN;
     }
-}
-
-/* Whether expiry `a` is later than `b`, where 0 is never. */
-static bool outlasts(int64_t a, int64_t b)
-{
-    return b != 0 && (a == 0 || a > b);
 }
 
 /* A plain request is promised the lifetime that a new link would have had. The items of a round
@@ -189,8 +218,7 @@ static void extend_found_links(round_state *round)
     int64_t latest = 1;
     for (plan *p = round->plans; p < round->plans + round->count; p++) {
         int64_t promised = p->item->wanted.route.expires_at;
-        if (p->outcome == CREATE_FOUND && p->item->wanted.plain &&
-            outlasts(promised, p->link->route.expires_at)) {
+        if (p->outcome == CREATE_FOUND && needs_extending(p->link, &p->item->wanted)) {
             latest = outlasts(promised, latest) ? promised : latest;
             links[count] = p->link;
             codes[count++] = p->link->code;
@@ -211,9 +239,7 @@ static void read_clicks_of_found_links(round_state *round)
             totals[count++] = &p->link->counted;
         }
     }
-    if (count) {
-        click_totals_read(round->conn, totals, count);
-    }
+    click_totals_read(round->conn, totals, count);
 }
 
 /* Claims go first, in key order: writers that race for a URL then queue instead of deadlocking. */
@@ -255,6 +281,7 @@ static bool run_round(db *conn, link_creation *const *items, size_t count, arena
     round_state round = start_round(conn, items, count, &scratch);
     db_begin(conn);
     look_up(&round);
+    lock_rows_at_stake(&round);
     for (size_t i = 0; i < round.count; i++) {
         make_plan(&round, &round.plans[i]);
     }
@@ -281,6 +308,7 @@ void link_create(db *conn, link_creation *const *items, size_t count, arena *mem
 {
     for (int rounds = 0; rounds < MAX_ROUNDS; rounds++) {
         if (run_round(conn, items, count, memory) ||
+
             (db_failed(conn) && !db_recover(conn, DB_DUPLICATE_KEY))) {
             return;
         }

@@ -1,5 +1,5 @@
-/* An edit always raises the version and writes to the change log, even if it changes nothing: it
- * may be the retry of one whose row reached its shard while its log entry was lost. */
+/* An edit always writes to the change log, even if it changes nothing: it may be the retry of one
+ * whose row reached its shard while its log entry was lost. */
 #include "store/link_edit.h"
 
 #include "base/clock.h"
@@ -59,22 +59,41 @@ static bool same_route(const link_route *a, const link_route *b)
            a->forward_query == b->forward_query && a->disabled == b->disabled;
 }
 
-static link_record *commit_edit(db *conn, const link_record *before, link_record *after,
-                                arena *memory)
+static const link_record *commit_edit(db *conn, link_edit *edit, const link_record *before,
+                                      const link_record *after, arena *memory)
 {
     link_rewrite(conn, before, after, memory);
-    change edit = link_change_of(after);
-    change_log_append(conn, &edit, 1);
+    change logged = link_change_of(after);
+    change_log_append(conn, &logged, 1);
+    if (!db_failed(conn)) {
+        edit->attempted = after;
+    }
     return db_commit(conn) ? after : NULL;
 }
 
-link_record *link_update(db *conn, str code, link_viewer viewer, link_patch_fn *patch,
-                         void *context, arena *memory, status *refusal)
+/* For a retry that finds the link past the version which it first edited. */
+static const link_record *resume_update(db *conn, link_edit *edit, const link_record *row,
+                                        arena *memory, status *refusal)
+{
+    const link_record *ours = edit->attempted;
+    if (row->route.version == ours->route.version && row->updated_at == ours->updated_at) {
+        return commit_edit(conn, edit, ours, ours, memory);
+    }
+    status_set(refusal, STATUS_UNAVAILABLE, "outcome_unknown", "",
+               "MySQL did not confirm the edit, and another has changed the link since");
+    return NULL;
+}
+
+const link_record *link_update(db *conn, link_edit *edit, link_patch_fn *patch, void *context,
+                               arena *memory, status *refusal)
 {
     db_begin(conn);
-    const link_record *before =
-        unless_deleted(read_visible(conn, code, viewer, READ_AND_LOCK, memory, refusal), refusal);
-    if (!before) {
+    link_record *before =
+        read_visible(conn, edit->code, edit->viewer, READ_AND_LOCK, memory, refusal);
+    if (before && edit->attempted && before->route.version >= edit->attempted->route.version) {
+        return resume_update(conn, edit, before, memory, refusal);
+    }
+    if (!unless_deleted(before, refusal)) {
         return NULL;
     }
     link_record *after = link_copy(memory, before);
@@ -85,7 +104,7 @@ link_record *link_update(db *conn, str code, link_viewer viewer, link_patch_fn *
     after->route.version++;
     after->updated_at = clock_wall();
     link_read_clicks(conn, after);
-    return commit_edit(conn, before, after, memory);
+    return commit_edit(conn, edit, before, after, memory);
 }
 
 /* It keeps the code from being given out again, and the owner, who may take it back. */
@@ -101,15 +120,18 @@ static link_record *tombstone_of(const link_record *link, arena *memory)
     return link_copy(memory, &tombstone);
 }
 
-link_record *link_delete(db *conn, str code, link_viewer viewer, arena *memory, status *refusal)
+const link_record *link_delete(db *conn, link_edit *edit, arena *memory, status *refusal)
 {
     db_begin(conn);
-    const link_record *link = read_visible(conn, code, viewer, READ_AND_LOCK, memory, refusal);
-    if (!link) {
-        return NULL;
+    /* On a retry the code may be another owner's by now, which only shows that it was deleted. */
+    link_viewer viewer = edit->attempted ? (link_viewer){.sees_all = true} : edit->viewer;
+    const link_record *link =
+        read_visible(conn, edit->code, viewer, READ_AND_LOCK, memory, refusal);
+    if (!link || (edit->attempted && link->nonce != edit->attempted->nonce)) {
+        return link;
     }
     click_totals_forget(conn, &link->code, 1);
-    return commit_edit(conn, link, tombstone_of(link, memory), memory);
+    return commit_edit(conn, edit, link, tombstone_of(link, memory), memory);
 }
 
 bool link_purge(db *conn, int64_t moment, size_t *purged)

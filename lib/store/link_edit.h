@@ -14,12 +14,20 @@ void link_read_clicks(db *conn, link_record *link);
 /* Changes the fields that a request names. It may refuse the result. */
 typedef bool link_patch_fn(link_record *link, void *context, status *refusal);
 
-/* Returns the link as committed, with its clicks. */
-link_record *link_update(db *conn, str code, link_viewer viewer, link_patch_fn *patch,
-                         void *context, arena *memory, status *refusal);
+typedef struct {
+    str code;
+    link_viewer viewer;
+    /* The row that an earlier attempt tried to commit. It may have landed, and others may have
+     * written since; a retry must not undo their work. */
+    const link_record *attempted;
+} link_edit;
 
-/* Returns the tombstone. Succeeds again on a link that is deleted. */
-link_record *link_delete(db *conn, str code, link_viewer viewer, arena *memory, status *refusal);
+/* Returns the link as committed, with its clicks. */
+const link_record *link_update(db *conn, link_edit *edit, link_patch_fn *patch, void *context,
+                               arena *memory, status *refusal);
+
+/* Returns what now has the code: as a rule, the tombstone. Succeeds again on a deleted link. */
+const link_record *link_delete(db *conn, link_edit *edit, arena *memory, status *refusal);
 
 /* Reduces a few links that expired before `moment` to tombstones, and drops their statistics. Sets
  * `purged`, and returns whether there may be more. */

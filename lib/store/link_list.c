@@ -115,13 +115,12 @@ static void read_by_index(db *conn, const link_query *query, list_cursor after, 
 {
     map found = {0};
     if (query->external_id.len) {
-        read_claimed(conn, link_claim_external_id_digest(query->external_id), query->owner, &found,
-                     out);
+        read_claimed(conn, link_name_digest(query->external_id), query->owner, &found, out);
     } else if (query->url.len) {
-        read_claimed(conn, link_claim_url_digest(query->url), query->owner, &found, out);
-        read_term(conn, link_term_url_digest(query->url), query->owner, after, size, &found, out);
+        read_claimed(conn, link_url_digest(query->url), query->owner, &found, out);
+        read_term(conn, link_url_digest(query->url), query->owner, after, size, &found, out);
     } else {
-        read_term(conn, link_term_tag_digest(query->tag), query->owner, after, size, &found, out);
+        read_term(conn, link_name_digest(query->tag), query->owner, after, size, &found, out);
     }
 
     out->links = ARENA_ARRAY(&out->memory, link_record *, found.count);

@@ -1,7 +1,5 @@
 #include "store/link_rows.h"
 
-#include <stdlib.h>
-
 link_route link_row_route(const db *conn)
 {
     /* A kind that a later release adds is served as the default. */
@@ -35,25 +33,10 @@ link_record link_row_view(const db *conn)
     };
 }
 
-static int compare_codes(const void *a, const void *b)
-{
-    return str_compare(*(const str *)a, *(const str *)b);
-}
-
-static void add_code_list(buf *sql, const str *codes, size_t count)
-{
-    sql_add(sql, " WHERE code IN (");
-    for (size_t i = 0, items = 0; i < count; i++) {
-        sql_next_item(sql, &items);
-        sql_add(sql, "?", sql_str(codes[i]));
-    }
-    sql_add(sql, ")");
-}
-
 void link_rows_read(db *conn, str *codes, size_t count, link_read_mode mode, map *found,
                     arena *memory)
 {
-    qsort(codes, count, sizeof *codes, compare_codes);
+    str_sort(codes, count);
     buf sql = {0};
     for (size_t done = 0; done < count; done += LONGEST_IN_LIST, sql.len = 0) {
         if (mode == READ_ROUTES) {
@@ -63,7 +46,7 @@ void link_rows_read(db *conn, str *codes, size_t count, link_read_mode mode, map
         }
         /* In a small table MySQL would rather scan, and so wait for every row that is locked. */
         sql_add(&sql, " FROM links FORCE INDEX (by_code)");
-        add_code_list(&sql, codes + done, MIN(count - done, LONGEST_IN_LIST));
+        sql_where_code_in(&sql, codes + done, MIN(count - done, LONGEST_IN_LIST));
         if (mode == READ_AND_LOCK) {
             sql_add(&sql, " FOR UPDATE");
         }
@@ -154,7 +137,7 @@ void link_rows_set_expiry(db *conn, const str *codes, size_t count, int64_t expi
     buf sql = {0};
     for (size_t done = 0; done < count; done += LONGEST_IN_LIST, sql.len = 0) {
         sql_add(&sql, "UPDATE links FORCE INDEX (by_code) SET expires_at = ?", sql_int(expires_at));
-        add_code_list(&sql, codes + done, MIN(count - done, LONGEST_IN_LIST));
+        sql_where_code_in(&sql, codes + done, MIN(count - done, LONGEST_IN_LIST));
         db_send(conn, buf_str(&sql));
     }
     buf_free(&sql);

@@ -2,10 +2,8 @@
 #pragma once
 
 #include "base/map.h"
+#include "store/code_list.h"
 #include "store/link.h"
-
-/* From 1,000 values on, MariaDB turns an IN list into a join with a temporary table. */
-#define LONGEST_IN_LIST ((size_t)500)
 
 #define ROUTE_COLUMNS \
     "code, url, starts_at, expires_at, version, redirect, forward_query, disabled, deleted"

@@ -2,28 +2,15 @@
 
 #define MAX_TERMS (LINK_MAX_TAGS + 1)
 
-md5_digest link_term_url_digest(str url)
-{
-    return digest_md5(url);
-}
-
-md5_digest link_term_tag_digest(str tag)
-{
-    /* Flipped, so that a tag which is also a URL is not filed with that URL. */
-    md5_digest digest = digest_md5(tag);
-    digest.bytes[0] ^= 1;
-    return digest;
-}
-
 static size_t terms_of(const link_record *link, md5_digest terms[MAX_TERMS])
 {
     size_t count = 0;
     if (!link->plain && !link->route.deleted) {
-        terms[count++] = link_term_url_digest(link->route.url);
+        terms[count++] = link_url_digest(link->route.url);
     }
     str tags = link->tags;
     for (str tag; count < MAX_TERMS && str_next(&tags, LINK_TAG_SEPARATOR, &tag);) {
-        terms[count++] = link_term_tag_digest(tag);
+        terms[count++] = link_name_digest(tag);
     }
     return count;
 }

@@ -2,12 +2,7 @@
  * counts only if its link agrees. Steps of a db_operation. */
 #pragma once
 
-#include "base/digest.h"
 #include "store/link.h"
-
-/* What terms are filed under. */
-md5_digest link_term_url_digest(str url);
-md5_digest link_term_tag_digest(str tag);
 
 /* Adds the terms of these links, where they are missing. */
 void link_terms_insert(db *conn, const link_record *const *links, size_t count);

@@ -1,5 +1,7 @@
 #include "store/store.h"
 
+#include <stdatomic.h>
+
 #include "runtime/health.h"
 #include "runtime/log.h"
 #include "store/schema.h"
@@ -24,7 +26,13 @@ bool store_check_schema(db *conn, status *error)
         /* A schema that we cannot see is not a wrong one. */
         return status_unavailable(error, "mysql_unavailable", "cannot read the schema's version");
     }
+    static atomic_bool has_been_usable;
+    if (state.version == 0 && has_been_usable) {
+        /* Nor is one that has vanished: a backup is being loaded, and caches are all there is. */
+        return status_unavailable(error, "mysql_unavailable", "the database has lost its schema");
+    }
     bool usable = is_usable(state, error);
+    has_been_usable = has_been_usable || usable;
     if (!usable && !health_has_wrong_schema()) {
         log_error("not serving", LOG_TEXT("cause", error->message));
     }

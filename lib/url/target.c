@@ -132,7 +132,7 @@ static bool check_scheme(str scheme, str schemes, status *error)
 {
     if (schemes.len > 0 && !is_listed(scheme, schemes)) {
         return status_invalid(error, "scheme_not_allowed", "url",
-                              "the scheme \"%.*s\" is not allowed; use one of %.*s",
+                              "the scheme \"%.*s\" is not allowed; start the URL with one of %.*s",
                               STR_ARG(str_head(scheme, QUOTED_MAX_BYTES)), STR_ARG(schemes));
     }
     if (is_listed(scheme, NEVER_ALLOWED)) {

@@ -78,7 +78,8 @@ void auth_gate(rpc_call *call)
     if (call->token.len == 0) {
         status error;
         status_set(&error, STATUS_UNAUTHENTICATED, "missing_key", "",
-                   "an API key is needed: send it as \"Authorization: Bearer KEY\"");
+                   "an API key is needed: send it as \"Authorization: Bearer KEY\", or over TCP as "
+                   "the frame's token");
         rpc_fail(call, &error);
         return;
     }

@@ -55,13 +55,14 @@ static void on_page(const change_page *page, void *context)
     }
 }
 
-follower *follower_new(event_loop *loop, const db_config *mysql, keyring *keys)
+follower *follower_new(event_loop *loop, const db_config *mysql, db_pool *pool, keyring *keys)
 {
     follower *f = NEW(follower);
     f->keys = keys;
     STAILQ_INIT(&f->waiters);
-    f->feed = change_feed_new(
-        loop, &(change_feed_config){mysql, .with_keys = true, .on_page = on_page, .context = f});
+    f->feed =
+        change_feed_new(loop, &(change_feed_config){mysql, .with_keys = true, .on_page = on_page,
+                                                    .context = f, .spare = pool});
     return f;
 }
 

@@ -4,15 +4,16 @@
 
 #include "keyring.h"
 #include "link/host_set.h"
-#include "runtime/loop.h"
+#include "mysql/pool.h"
 #include "store/position.h"
 
 typedef struct follower follower;
 
 /* Keeps `keys` up to date. */
-follower *follower_new(event_loop *loop, const db_config *mysql, keyring *keys);
+follower *follower_new(event_loop *loop, const db_config *mysql, db_pool *pool, keyring *keys);
 
-/* Resumes the calls that wait. From then on nothing waits, and nothing is current. */
+/* Once the pool has stopped: resumes the calls that wait. From then on nothing waits, and nothing
+ * is current. */
 void follower_stop(follower *f);
 void follower_free(follower *f);
 

@@ -149,6 +149,11 @@ static void settle_item(group *g, create_item *item)
                    "the alias \"%.*s\" is taken", STR_ARG(creation->wanted.code));
         release_item(commits, item, COUNT_REFUSED);
         break;
+    case CREATE_ALIAS_DELETED:
+        status_set(&item->error, STATUS_ALREADY_EXISTS, "alias_deleted", "alias",
+                   "the alias \"%.*s\" was deleted", STR_ARG(creation->wanted.code));
+        release_item(commits, item, COUNT_REFUSED);
+        break;
     case CREATE_EXTERNAL_ID_TAKEN:
         status_set(&item->error, STATUS_ALREADY_EXISTS, "external_id_taken", "external_id",
                    "the external_id \"%.*s\" names a link to another URL",
@@ -156,8 +161,8 @@ static void settle_item(group *g, create_item *item)
         release_item(commits, item, COUNT_REFUSED);
         break;
     case CREATE_PENDING:
-        /* MySQL rejected something for good. One by one, only the item at fault fails. */
-        if (g->job.outcome.code == STATUS_INTERNAL && g->count > 1) {
+        /* Unless MySQL is away, some item was rejected or met a lock. One by one, only it fails. */
+        if (g->job.outcome.code != STATUS_UNAVAILABLE && g->count > 1) {
             item->goes_alone = true;
             enqueue(commits, item);
         } else {

@@ -48,7 +48,7 @@ keyring *keyring_new(str admin_keys, status *error)
     for (str secret; str_next(&admin_keys, ',', &secret);) {
         secret = str_trim(secret);
         if (secret.len < SHORTEST_ADMIN_KEY) {
-            status_set(error, STATUS_INVALID_ARGUMENT, "bad_setting", "admin-key",
+            status_set(error, STATUS_INVALID_ARGUMENT, "invalid_setting", "admin-key",
                        "admin-key must be %d characters or more", SHORTEST_ADMIN_KEY);
             keyring_free(ring);
             return NULL;

@@ -35,7 +35,7 @@ bool writer_start(writer *w, event_loop *loop, const settings *config, status *e
         return false;
     }
     w->redis = redis_client_new(loop, &(redis_client_config){w->redis_config, REDIS_TIMEOUT, true});
-    w->follower = follower_new(loop, w->mysql, w->keys);
+    w->follower = follower_new(loop, w->mysql, w->pool, w->keys);
     w->housekeeper = housekeeper_new(w, loop);
     w->click_folder = click_folder_new(w->mysql);
     return true;

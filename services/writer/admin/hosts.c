@@ -19,10 +19,7 @@ static host_operation *host_operation_of(operation *op)
 static bool read_host(rpc_call *call, const char *text, str *host, status *error)
 {
     buf stored = {0};
-    bool valid = target_normalize_host(str_from(text), &stored, error) &&
-                 (stored.len <= HOST_MAX_BYTES ||
-                  status_invalid(error, "too_long", "host", "a host name is at most %zu bytes",
-                                 HOST_MAX_BYTES));
+    bool valid = target_normalize_host(str_from(text), &stored, error);
     *host = arena_str(&call->memory, buf_str(&stored));
     buf_free(&stored);
     return valid;

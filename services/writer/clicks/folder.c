@@ -29,7 +29,7 @@ METRIC(backlog_age, METRIC_GAUGE, "segue_click_backlog_age_seconds",
 METRIC(folded_clicks, METRIC_COUNTER, "segue_clicks_folded_total",
        "Clicks that this writer has added to links' figures.");
 METRIC(damaged_batches, METRIC_COUNTER, "segue_click_batches_damaged_total",
-       "Batches of clicks that could not be read and were set aside.");
+       "Batches of clicks that could not be read, and so were not counted.");
 
 struct click_folder {
     chore *thread;
@@ -131,7 +131,7 @@ static void record_fold(click_folder *folder)
     }
     if (haul->damaged) {
         metric_add(&damaged_batches, 0, (int64_t)haul->damaged);
-        log_error("damaged batches of clicks were set aside", LOG_INT("batches", haul->damaged));
+        log_error("damaged batches of clicks were not counted", LOG_INT("batches", haul->damaged));
     }
     if (folder->backlog.parts) {
         folder->backlog.parts = haul->taken ? folder->backlog.parts - 1 : 0;

@@ -27,7 +27,7 @@ static const char *const field_names[EDIT_FIELD_COUNT] = {
 
 typedef struct {
     operation op;
-    str code;
+    link_edit target;
     bool named[EDIT_FIELD_COUNT];
     link_record values; /* Of the fields that are named. */
     str old_url;
@@ -37,7 +37,9 @@ typedef struct {
 static bool read_mask(const Google__Protobuf__FieldMask *mask, bool *named, status *error)
 {
     if (!mask || mask->n_paths == 0) {
-        return status_invalid(error, "empty", "update_mask", "the request names nothing to change");
+        return status_invalid(
+            error, "empty", "",
+            "nothing to change: name a field in the body or, over RPC, in update_mask");
     }
     for (size_t i = 0; i < mask->n_paths; i++) {
         size_t field = 0;
@@ -99,8 +101,8 @@ static bool apply_values(link_record *link, void *context, status *refusal)
 static void run_update(db *conn, operation *op)
 {
     edit_operation *edit = CONTAINER_OF(op, edit_operation, op);
-    edit->result = link_update(conn, edit->code, auth_viewer(op->call), apply_values, edit,
-                               &op->call->memory, &op->refusal);
+    edit->result =
+        link_update(conn, &edit->target, apply_values, edit, &op->call->memory, &op->refusal);
 }
 
 static void audit_update(const edit_operation *edit)
@@ -111,7 +113,7 @@ static void audit_update(const edit_operation *edit)
             buf_printf(&fields, "%s%s", fields.len ? "," : "", field_names[i]);
         }
     }
-    audit(edit->op.call, "link updated", LOG_STR("code", edit->code),
+    audit(edit->op.call, "link updated", LOG_STR("code", edit->target.code),
           LOG_STR("fields", buf_str(&fields)), LOG_STR("old_url", edit->old_url),
           LOG_STR("url", edit->result->route.url));
     buf_free(&fields);
@@ -131,7 +133,7 @@ void links_update(rpc_call *call)
 {
     const Segue__V1__UpdateRequest *request = call->request;
     edit_operation *edit = ARENA_NEW(&call->memory, edit_operation);
-    edit->code = str_from(request->code);
+    edit->target = (link_edit){str_from(request->code), auth_viewer(call)};
     status error;
     if (read_mask(request->update_mask, edit->named, &error) && read_values(call, edit, &error)) {
         operation_start(&edit->op, call, run_update, answer_update);
@@ -143,14 +145,13 @@ void links_update(rpc_call *call)
 static void run_delete(db *conn, operation *op)
 {
     edit_operation *edit = CONTAINER_OF(op, edit_operation, op);
-    edit->result =
-        link_delete(conn, edit->code, auth_viewer(op->call), &op->call->memory, &op->refusal);
+    edit->result = link_delete(conn, &edit->target, &op->call->memory, &op->refusal);
 }
 
 static void answer_delete(operation *op)
 {
     const edit_operation *edit = CONTAINER_OF(op, edit_operation, op);
-    audit(op->call, "link deleted", LOG_STR("code", edit->code));
+    audit(op->call, "link deleted", LOG_STR("code", edit->target.code));
     writer_cache_link(op->call->service, edit->result, op->position);
     Segue__V1__DeleteResponse response = SEGUE__V1__DELETE_RESPONSE__INIT;
     rpc_reply(op->call, &response.base);
@@ -160,6 +161,6 @@ void links_delete(rpc_call *call)
 {
     const Segue__V1__DeleteRequest *request = call->request;
     edit_operation *edit = ARENA_NEW(&call->memory, edit_operation);
-    edit->code = str_from(request->code);
+    edit->target = (link_edit){str_from(request->code), auth_viewer(call)};
     operation_start(&edit->op, call, run_delete, answer_delete);
 }

@@ -86,6 +86,7 @@ static bool read_item(rpc_call *call, const Segue__V1__ShortenRequest *request, 
         .plain = is_plain(request),
     };
     creation->is_alias = link->code.len > 0;
+    creation->keeps_deleted = request->keep_deleted;
     creation->by_admin = auth_key(call)->scope == SCOPE_ADMIN;
 
     return read_admin_fields(request, creation, error) &&
