@@ -45,6 +45,7 @@ def system(built, debian, tmp_path_factory):
     root = tmp_path_factory.mktemp("system") / "root"
     output("cp", "--archive", debian, root)
     shutil.copy(built.package, root / "segue.deb")
+    (root / "etc/hosts").write_text("127.0.0.1 localhost\n")
     # Keeps the recommended Redis from starting as a system service.
     (root / "usr/sbin/policy-rc.d").write_text("#!/bin/sh\nexit 101\n")
     (root / "usr/sbin/policy-rc.d").chmod(0o755)
