@@ -161,6 +161,7 @@ follower *follower_new(event_loop *loop, const redirect_node *shared)
                                            .mysql = shared->mysql,
                                            .history = NODE_REMEMBERED_CHANGES,
                                            .on_page = on_page,
+                                           .spare = shared->pool,
                                            .context = self,
                                        });
     self->heartbeat = timer_new(loop, on_heartbeat, self);

@@ -12,4 +12,5 @@ follower *follower_new(event_loop *loop, const redirect_node *shared);
  * Redis has to tell. */
 bool follower_is_settled(const follower *self);
 
+/* Stop the node's pool first. */
 void follower_free(follower *self);

@@ -218,3 +218,33 @@ def test_a_damaged_row_cannot_add_a_header(site, node):
     eventually(lambda: site.redis.client.delete(f"segue:link:{link.code}"))
     answer = node.start().visit(link, headers=JSON)
     assert (answer.status, answer.json()["error"]["reason"]) == (503, "damaged_link")
+
+
+class NoNewSessions(Proxy):
+    """Once `full`, ends the session that follows the change log and lets no other begin."""
+
+    full = False
+
+    def __init__(self, port):
+        self.older, self.feed = set(), None
+        super().__init__(port)
+
+    def _passes_request(self, session, data):
+        if not self.full:
+            self.older.add(session)
+            self.feed = session if b"change_counter" in data else self.feed
+        return not self.full or (session in self.older and session is not self.feed)
+
+
+def test_edits_arrive_while_mysql_takes_no_new_connections(site, node):
+    proxy = site.adopt(NoNewSessions(site.mysql.port))
+    node.restart(mysql_url=site.mysql.url(site.database.name, proxy.port), mysql_connections=1)
+    link = site.shorten(unique_url())
+    assert visit_all(node, [link.code, unique()]) == [link.url, 404]
+    proxy.full = True
+    try:
+        for _ in range(2):
+            edited = site.edit(link, url=unique_url())
+            assert eventually(lambda: node.visit(link).outcome == edited.url)
+    finally:
+        proxy.full = False
