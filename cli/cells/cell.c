@@ -24,11 +24,21 @@ static bool needs_quotes(str text)
     return str_trim(text).len != text.len;
 }
 
-void cell_write(buf *out, str text, char terminator)
+static bool is_signed_number(str text)
+{
+    for (size_t i = 1; i < text.len; i++) {
+        if (!is_one_of(text.data[i], "0123456789.,")) {
+            return false;
+        }
+    }
+    return text.len > 1 && is_one_of(text.data[0], "+-");
+}
+
+static void add_cell(buf *out, str text, bool is_guarded, char terminator)
 {
     str quote = needs_quotes(text) ? STR("\"") : STR_EMPTY;
     buf_add(out, quote);
-    if (needs_guard(text)) {
+    if (is_guarded) {
         buf_add_char(out, '\'');
     }
     str piece;
@@ -39,6 +49,16 @@ void cell_write(buf *out, str text, char terminator)
     buf_add(out, piece);
     buf_add(out, quote);
     buf_add_char(out, terminator);
+}
+
+void cell_write(buf *out, str text, char terminator)
+{
+    add_cell(out, text, needs_guard(text), terminator);
+}
+
+void cell_echo(buf *out, str text, char terminator)
+{
+    add_cell(out, text, needs_guard(text) && !is_signed_number(text), terminator);
 }
 
 str cell_unguard(str text)

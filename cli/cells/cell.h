@@ -6,8 +6,13 @@
 
 #include "base/buf.h"
 
-/* Adds `text`, guarded and quoted if it must be, and then `terminator`: a comma or a line feed. */
+/* Adds `text`, guarded and quoted if it must be, and then `terminator`: a separator or a line feed.
+ */
 void cell_write(buf *out, str text, char terminator);
+
+/* The same for a cell of the user's own sheet. A signed number, such as +15550100, runs nothing and
+ * gets no guard: the next program to read the sheet would not remove it. */
+void cell_echo(buf *out, str text, char terminator);
 
 /* `text` without its guard, if it has one. */
 str cell_unguard(str text);

@@ -1,5 +1,6 @@
 #include "api/request.h"
 #include "commands/commands.h"
+#include "commands/link_options.h"
 #include "commands/output.h"
 #include "import/rehearsal.h"
 #include "import/sender.h"
@@ -57,6 +58,7 @@ static bool meet_writer(import_job *job, status *error)
         .sheet = &job->sheet,
         .date_order = job->survey.date_order,
         .domain = job->survey.domain,
+        .revive = option_given(job->call, "revive"),
         .owner = caller->owner,
         .is_admin = has_scope(caller, "admin"),
         .has_default_ttl = caller->default_ttl_seconds != 0,
@@ -68,13 +70,33 @@ static bool meet_writer(import_job *job, status *error)
     return true;
 }
 
+static void explain_sheet(const sheet *s)
+{
+    if (s->header.count > 1) {
+        buf description = {0};
+        columns_describe(&s->columns, &s->header, &description);
+        terminal_line(stderr, "columns: %s", buf_cstr(&description));
+        buf_free(&description);
+    }
+    if (s->skipped) {
+        terminal_line(stderr, "line %zu: warning: taken as a title, since it is not a URL: %s",
+                      s->skipped_line, s->skipped);
+    }
+    if (s->may_have_cells) {
+        fputs("warning: each line is read as one URL, separators and all; if the file has columns, "
+              "add a header row such as url,title\n",
+              stderr);
+    }
+    if (text_file_encoding_is_guessed(s->file)) {
+        fputs("warning: the file is not in UTF-8 and is read as Windows-1252; if it is in another "
+              "encoding, use --encoding\n",
+              stderr);
+    }
+}
+
 static void print_warnings(const import_job *job)
 {
     const columns *layout = &job->sheet.columns;
-    if (job->sheet.skipped) {
-        terminal_line(stderr, "line %zu: warning: taken as a title, since it is not a URL: %s",
-                      job->sheet.skipped_line, job->sheet.skipped);
-    }
     if (job->survey.order_is_assumed) {
         fputs("warning: dates are read month first, as Bitly writes them; if they are not, use "
               "--date-order day-first\n",
@@ -98,6 +120,7 @@ static bool transfer(import_job *job, status *error)
         return false;
     }
     job->rules.echo = output != NULL;
+    explain_sheet(&job->sheet);
     print_warnings(job);
 
     status why = {0};
@@ -120,8 +143,10 @@ static bool transfer(import_job *job, status *error)
 static bool run_import(invocation *call, status *error)
 {
     import_job job = {call, BULK_PATIENCE, .report.bar = progress_begin()};
-    sheet_source source = {call->operands[0], option_text(call, "encoding"),
-                           option_text(call, "url-column")};
+    tag_list ignored = option_list(call, "ignore-column");
+    column_choices choices = {option_text(call, "url-column"), option_text(call, "code-column"),
+                              ignored.items, ignored.count};
+    sheet_source source = {call->operands[0], option_text(call, "encoding"), choices};
     bool imported = read_choices(&job, error) && sheet_open(&job.sheet, &source, error) &&
                     survey_take(&job.survey, &job.sheet, &job.report.bar, error) &&
                     meet_writer(&job, error) && transfer(&job, error);
@@ -135,6 +160,9 @@ static const option import_options[] = {
     {"domain", "DOMAIN", "Take only the links of this domain"},
     {"date-order", "ORDER", "day-first or month-first, for dates such as 03/04/2024"},
     {"url-column", "NAME", "The column of targets, if its name is not a usual one"},
+    {"code-column", "NAME", "The same for the column of codes"},
+    {"ignore-column", "NAME", "A column not to read; repeat it for several"},
+    {"revive", NULL, "Make codes again that were deleted here"},
     {"encoding", "NAME", "For a file that is not in UTF-8, UTF-16 or Windows-1252"},
     {"wait", "DURATION", "How long to retry a writer that has stopped answering (default 1m)"},
     {0},

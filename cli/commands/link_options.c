@@ -1,7 +1,10 @@
 #include "commands/link_options.h"
 
 #include "cells/dates.h"
+#include "link/route.h"
 #include "rpc/timestamp.h"
+
+#define REDIRECT_KINDS "301, 302, 307, 308 or page"
 
 const option link_options[] = {
     {"title", "TEXT", "A title"},
@@ -9,7 +12,7 @@ const option link_options[] = {
     {"starts-at", "TIME", "When it starts to redirect, such as 2030-01-02T09:00+01:00"},
     {"expires-at", "TIME", "When it stops"},
     {"ttl", "DURATION", "When it stops, counted from now, such as 30d; 0 is never"},
-    {"redirect", "KIND", "301, 302, 307, 308 or page"},
+    {"redirect", "KIND", REDIRECT_KINDS},
     {"forward-query", NULL, "Add a visit's query to the target's"},
     {"disable", NULL, "Answer 410 until it is enabled"},
     {0},
@@ -39,15 +42,24 @@ static bool read_timestamp(invocation *call, const char *name, Google__Protobuf_
     return read;
 }
 
-static tag_list read_tags(invocation *call)
+tag_list option_list(invocation *call, const char *name)
 {
-    tag_list tags = {ARENA_ARRAY(&call->memory, char *, call->flag_count + 1), 0};
+    tag_list values = {ARENA_ARRAY(&call->memory, char *, call->flag_count + 1), 0};
     for (const flag *given = call->flags; given < call->flags + call->flag_count; given++) {
-        if (strcmp(given->name, "tag") == 0 && given->value[0]) {
-            tags.items[tags.count++] = (char *)given->value;
+        if (strcmp(given->name, name) == 0 && given->value[0]) {
+            values.items[values.count++] = (char *)given->value;
         }
     }
-    return tags;
+    return values;
+}
+
+static bool check_redirect(const char *name, status *error)
+{
+    bool known = !name[0];
+    for (redirect_kind kind = 0; kind < REDIRECT_KIND_COUNT; kind++) {
+        known |= strcmp(name, redirect_kind_names[kind]) == 0;
+    }
+    return known || usage_fail(error, "--redirect takes " REDIRECT_KINDS ", not \"%s\"", name);
 }
 
 bool link_options_read(invocation *call, link_choices *choices, status *error)
@@ -58,7 +70,7 @@ bool link_options_read(invocation *call, link_choices *choices, status *error)
     }
     *choices = (link_choices){
         .title = option_field(call, "title"),
-        .tags = read_tags(call),
+        .tags = option_list(call, "tag"),
         .has_ttl = option_given(call, "ttl"),
         .ttl_seconds = (uint64_t)(ttl / SECOND + (ttl % SECOND != 0)),
         .redirect = option_field(call, "redirect"),
@@ -66,6 +78,7 @@ bool link_options_read(invocation *call, link_choices *choices, status *error)
     if (choices->has_ttl && option_given(call, "expires-at")) {
         return usage_fail(error, "give --ttl or --expires-at, not both");
     }
-    return read_timestamp(call, "starts-at", &choices->starts_at, error) &&
+    return check_redirect(choices->redirect, error) &&
+           read_timestamp(call, "starts-at", &choices->starts_at, error) &&
            read_timestamp(call, "expires-at", &choices->expires_at, error);
 }

@@ -22,5 +22,8 @@ bool link_options_read(invocation *call, link_choices *choices, status *error);
 /* An option's value for a request, or "". */
 char *option_field(const invocation *call, const char *name);
 
+/* The values of an option that may be repeated, without the empty ones. */
+tag_list option_list(invocation *call, const char *name);
+
 /* Reads a time in any spelling that is not ambiguous. It is 0 if not given, or "never". */
 bool option_moment(const invocation *call, const char *name, int64_t *moment, status *error);

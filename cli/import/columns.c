@@ -8,29 +8,36 @@
 /* Each kind takes the first of its names that the header has and that no kind before it took. So
  * "link" is the target in a sheet that has no other, and the short link in Bitly's export. A final
  * '*' stands for any ending. */
-static const char *const names_of_kind[COLUMN_KIND_COUNT] = {
+static const struct {
+    const char *label;
+    const char *names;
+} kinds[COLUMN_KIND_COUNT] = {
     [COLUMN_URL] =
-        ("longurl,destinationurl,originalurl,targeturl,longlink,originallink,"
-         "destinationlink,fullurl,url,target,destination,link,urls,longurls,links,website"),
-    [COLUMN_CODE] = "shortcode,code,keyword,alias,customslug,slug,backhalf",
-    [COLUMN_SHORT_LINK] = "shorturl,shortlink,shortenedurl,bitlink,link",
-    [COLUMN_CUSTOM_LINK] = "customlink,customlinks,custombitlink,custombitlinks",
-    [COLUMN_DOMAIN] = "domain",
-    [COLUMN_TITLE] = "title",
-    [COLUMN_TAGS] = "tags,tag",
-    [COLUMN_OWNER] = "owner",
-    [COLUMN_EXTERNAL_ID] = "externalid",
-    [COLUMN_CREATED_AT] = ("createdat,datecreated,created,createdon,createddate,creationdate,"
-                           "timestamp,date"),
-    [COLUMN_STARTS_AT] = "startsat,validsince",
-    [COLUMN_EXPIRES_AT] = "expiresat,expires,expiry,expirydate,expirationdate,validuntil",
-    [COLUMN_DISABLED] = "disabled",
-    [COLUMN_FORWARD_QUERY] = "forwardquery",
-    [COLUMN_REDIRECT] = "redirect",
+        {"url", "longurl,destinationurl,originalurl,targeturl,longlink,originallink,"
+                "destinationlink,fullurl,url,target,destination,link,urls,longurls,links,website"},
+    [COLUMN_CODE] = {"code",
+                     "shortcode,code,keyword,alias,customslug,slug,backhalf,customalias,customcode,"
+                     "customkeyword,shortid,shortkey,shortname,shortpath"},
+    [COLUMN_SHORT_LINK] = {"short_link", "shorturl,shortlink,shortenedurl,bitlink,link"},
+    [COLUMN_CUSTOM_LINK] = {"custom_link", "customlink,customlinks,custombitlink,custombitlinks"},
+    [COLUMN_DOMAIN] = {"domain", "domain"},
+    [COLUMN_TITLE] = {"title", "title"},
+    [COLUMN_TAGS] = {"tags", "tags,tag"},
+    [COLUMN_OWNER] = {"owner", "owner"},
+    [COLUMN_EXTERNAL_ID] = {"external_id", "externalid"},
+    [COLUMN_CREATED_AT] = {"created_at",
+                           "createdat,datecreated,created,createdon,createddate,creationdate,"
+                           "timestamp,date"},
+    [COLUMN_STARTS_AT] = {"starts_at", "startsat,validsince"},
+    [COLUMN_EXPIRES_AT] = {"expires_at",
+                           "expiresat,expires,expiry,expirydate,expirationdate,validuntil"},
+    [COLUMN_DISABLED] = {"disabled", "disabled"},
+    [COLUMN_FORWARD_QUERY] = {"forward_query", "forwardquery"},
+    [COLUMN_REDIRECT] = {"redirect", "redirect"},
     [COLUMN_CLICKS] =
-        ("clicks,clicksforalltime,totalclicks,visits,hits,engagementsmax*,engagements*,"
-         "totalengagements"),
-    [COLUMN_STATUS] = "status",
+        {"clicks", "clicks,clicksforalltime,totalclicks,visits,hits,engagementsmax*,engagements*,"
+                   "totalengagements"},
+    [COLUMN_STATUS] = {"status", "status"},
 };
 
 typedef struct {
@@ -60,35 +67,52 @@ static column_name simplify(str cell)
     return name;
 }
 
-static size_t find(const header_names *names, str wanted)
+static str name_text(const column_name *name)
+{
+    return (str){name->text, name->len};
+}
+
+static bool is_named(str cell, const char *given)
+{
+    column_name name = simplify(cell);
+    column_name wanted = simplify(str_from(given));
+    return str_equal(name_text(&name), name_text(&wanted));
+}
+
+static bool matches(const column_name *name, str wanted)
 {
     bool any_ending = str_ends_with(wanted, STR("*"));
     wanted.len -= any_ending;
-    for (size_t i = 0; i < names->count; i++) {
-        str name = {names->all[i].text, names->all[i].len};
-        if (!names->all[i].taken &&
-            str_equal(any_ending ? str_head(name, wanted.len) : name, wanted)) {
-            return i;
-        }
-    }
-    return COLUMN_ABSENT;
+    return str_equal(any_ending ? str_head(name_text(name), wanted.len) : name_text(name), wanted);
 }
 
 static bool has(const header_names *names, const char *wanted)
 {
-    return find(names, str_from(wanted)) != COLUMN_ABSENT;
+    for (size_t i = 0; i < names->count; i++) {
+        if (matches(&names->all[i], str_from(wanted))) {
+            return true;
+        }
+    }
+    return false;
 }
 
 static void claim(columns *layout, header_names *names, column_kind kind, str candidates)
 {
-    str candidate;
-    while (!columns_have(layout, kind) && str_next(&candidates, ',', &candidate)) {
-        layout->index[kind] = find(names, candidate);
-        if (columns_have(layout, kind)) {
-            names->all[layout->index[kind]].taken = true;
-            layout->known++;
+    for (str candidate; str_next(&candidates, ',', &candidate);) {
+        for (size_t i = 0; i < names->count && !columns_have(layout, kind); i++) {
+            if (!names->all[i].taken && matches(&names->all[i], candidate)) {
+                layout->index[kind] = i;
+                names->all[i].taken = true;
+                layout->known++;
+            }
         }
     }
+}
+
+static void claim_chosen(columns *layout, header_names *names, column_kind kind, const char *given)
+{
+    column_name chosen = simplify(str_from(given));
+    claim(layout, names, kind, name_text(&chosen));
 }
 
 static columns columns_of_nothing(void)
@@ -127,25 +151,80 @@ static void recognise_product(columns *layout, header_names *names)
     }
 }
 
-columns columns_of_header(const record *header, const char *url_name)
+static bool has_codes(const columns *layout)
+{
+    return columns_have(layout, COLUMN_CODE) || columns_have(layout, COLUMN_SHORT_LINK);
+}
+
+columns columns_of_header(const record *header, const column_choices *choices)
 {
     header_names names = {.count = header->count};
     for (size_t i = 0; i < header->count; i++) {
         names.all[i] = simplify(header->cells[i]);
+        for (size_t j = 0; j < choices->ignored_count; j++) {
+            names.all[i].taken |= is_named(header->cells[i], choices->ignored[j]);
+        }
     }
     columns layout = columns_of_nothing();
+    claim_chosen(&layout, &names, COLUMN_URL, choices->url);
+    claim_chosen(&layout, &names, COLUMN_CODE, choices->code);
     recognise_product(&layout, &names);
-    column_name chosen = simplify(str_from(url_name));
     for (column_kind kind = 0; kind < COLUMN_KIND_COUNT; kind++) {
-        bool is_chosen = kind == COLUMN_URL && url_name;
-        claim(&layout, &names, kind,
-              is_chosen ? (str){chosen.text, chosen.len} : str_from(names_of_kind[kind]));
+        if (kind != COLUMN_URL || !choices->url) {
+            claim(&layout, &names, kind, str_from(kinds[kind].names));
+        }
+    }
+    /* These names have other uses, so they count only where nothing else gives the code. */
+    if (!has_codes(&layout)) {
+        claim(&layout, &names, COLUMN_CODE, STR("key,hash"));
     }
     /* With no codes beside it, a domain is more likely the target's. */
-    if (!columns_have(&layout, COLUMN_CODE) && !columns_have(&layout, COLUMN_SHORT_LINK)) {
+    if (!has_codes(&layout)) {
         layout.index[COLUMN_DOMAIN] = COLUMN_ABSENT;
     }
     return layout;
+}
+
+static bool check_choice(const record *header, const char *given, const char *flag, status *error)
+{
+    bool found = !given;
+    for (size_t i = 0; i < header->count && !found; i++) {
+        found = is_named(header->cells[i], given);
+    }
+    return found || status_invalid(error, "no_header", "", "no header has a column \"%s\" (%s)",
+                                   given, flag);
+}
+
+bool columns_check_choices(const record *header, const column_choices *choices, status *error)
+{
+    bool valid = check_choice(header, choices->url, "--url-column", error) &&
+                 check_choice(header, choices->code, "--code-column", error);
+    for (size_t i = 0; i < choices->ignored_count && valid; i++) {
+        valid = check_choice(header, choices->ignored[i], "--ignore-column", error);
+    }
+    return valid;
+}
+
+void columns_describe(const columns *layout, const record *header, buf *out)
+{
+    const char *separator = "";
+    for (size_t i = 0; i < header->count; i++) {
+        column_kind kind = 0;
+        while (kind < COLUMN_KIND_COUNT && layout->index[kind] != i) {
+            kind++;
+        }
+        str name = value_trim(header->cells[i]);
+        if (!name.len) {
+            continue;
+        }
+        buf_printf(out, "%s%.*s", separator, STR_ARG(name));
+        separator = ", ";
+        if (kind == COLUMN_KIND_COUNT) {
+            buf_add(out, STR(" (ignored)"));
+        } else if (!is_named(name, kinds[kind].label)) {
+            buf_printf(out, " (as %s)", kinds[kind].label);
+        }
+    }
 }
 
 str columns_exact(const columns *layout, const record *row, column_kind kind)

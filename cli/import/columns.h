@@ -1,6 +1,7 @@
 /* What the names in a header mean, in the exports of Segue and of other shorteners. Pure. */
 #pragma once
 
+#include "base/buf.h"
 #include "cells/dates.h"
 #include "import/records.h"
 
@@ -34,11 +35,23 @@ typedef struct {
     date_order usual_date_order; /* Of the product that writes this header. */
 } columns;
 
+/* What the user says of the header's names. */
+typedef struct {
+    const char *url, *code; /* Either may be NULL. */
+    char *const *ignored;
+    size_t ignored_count;
+} column_choices;
+
 /* Those of a plain list. */
 columns columns_of_list(void);
 
-/* `url_name`, if not NULL, is the name of the column of targets. */
-columns columns_of_header(const record *header, const char *url_name);
+columns columns_of_header(const record *header, const column_choices *choices);
+
+/* Fails, naming the flag, if a choice names a column that the header lacks. */
+bool columns_check_choices(const record *header, const column_choices *choices, status *error);
+
+/* Adds, for people, what each of the header's columns is read as and which are ignored. */
+void columns_describe(const columns *layout, const record *header, buf *out);
 
 static inline bool columns_have(const columns *layout, column_kind kind)
 {

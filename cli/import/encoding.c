@@ -114,5 +114,5 @@ const char *encoding_detect(FILE *file, status *error)
                    "--encoding, such as GB18030, SHIFT_JIS or WINDOWS-1251");
         return NULL;
     }
-    return "WINDOWS-1252";
+    return ENCODING_GUESS;
 }

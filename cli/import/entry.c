@@ -12,8 +12,7 @@
 #include "text.h"
 #include "url/target.h"
 
-/* A code must be made before it can be deleted, even if the file no longer has its target. */
-#define UNKNOWN_TARGET "https://deleted.invalid/"
+#define STAND_IN_TARGET "https://deleted.invalid/"
 #define DERIVED_ID_PREFIX "import:"
 #define DERIVED_ID_BYTES 16
 
@@ -34,33 +33,41 @@ static str exact_value_of(const reading *r, column_kind kind)
     return columns_exact(&r->rules->sheet->columns, r->row, kind);
 }
 
-static void refuse_cell(const reading *r, column_kind kind, const char *expected)
+static const char *misfit(const reading *r, column_kind kind, const char *expected)
 {
     const sheet *s = r->rules->sheet;
     const size_t longest_quoted = 60;
+    return text_printf(r->memory, "%.*s: \"%.*s\" is not %s",
+                       STR_ARG(columns_value(&s->columns, &s->header, kind)),
+                       STR_ARG(utf8_head(value_of(r, kind), longest_quoted)), expected);
+}
+
+static void refuse_cell(const reading *r, column_kind kind, const char *expected)
+{
     if (!r->entry->fault) {
-        r->entry->fault =
-            text_printf(r->memory, "%.*s: \"%.*s\" is not %s",
-                        STR_ARG(columns_value(&s->columns, &s->header, kind)),
-                        STR_ARG(utf8_head(value_of(r, kind), longest_quoted)), expected);
+        r->entry->fault = misfit(r, kind, expected);
     }
 }
 
-static void warn(const reading *r, const char *what, int limit)
+static void warn(const reading *r, const char *what)
 {
     const char *earlier = r->entry->warning;
-    r->entry->warning = text_printf(r->memory, "%s%s%s", earlier ? earlier : "",
-                                    earlier ? "; " : "", text_printf(r->memory, what, limit));
+    r->entry->warning = earlier ? text_printf(r->memory, "%s; %s", earlier, what) : what;
 }
 
 static Google__Protobuf__Timestamp *read_time(const reading *r, column_kind kind)
 {
     int64_t moment = 0;
-    if (date_read(value_of(r, kind), r->rules->date_order, &moment) != DATE_READ) {
-        refuse_cell(r, kind, "a date");
-        return NULL;
+    if (date_read(value_of(r, kind), r->rules->date_order, &moment) == DATE_READ) {
+        return moment ? timestamp_new(r->memory, moment) : NULL;
     }
-    return moment ? timestamp_new(r->memory, moment) : NULL;
+    /* A link works without its creation time, but not rightly without its start or end. */
+    if (kind == COLUMN_CREATED_AT) {
+        warn(r, misfit(r, kind, "a date, so the link is dated today"));
+    } else {
+        refuse_cell(r, kind, "a date");
+    }
+    return NULL;
 }
 
 static bool read_switch(const reading *r, column_kind kind)
@@ -78,7 +85,7 @@ static void read_labels(const reading *r)
     str title = exact_value_of(r, COLUMN_TITLE);
     if (title.len > LINK_MAX_TITLE && utf8_length(title) > LINK_MAX_TITLE) {
         title = utf8_head(title, LINK_MAX_TITLE);
-        warn(r, "the title was cut to %d characters", LINK_MAX_TITLE);
+        warn(r, text_printf(r->memory, "the title was cut to %d characters", LINK_MAX_TITLE));
     }
     request->title = arena_cstr(r->memory, title);
 
@@ -86,13 +93,13 @@ static void read_labels(const reading *r)
                                     r->rules->sheet->columns.tag_separators, r->memory);
     if (tags.count > LINK_MAX_TAGS) {
         tags.count = LINK_MAX_TAGS;
-        warn(r, "only the first %d tags were kept", LINK_MAX_TAGS);
+        warn(r, text_printf(r->memory, "only the first %d tags were kept", LINK_MAX_TAGS));
     }
     for (size_t i = 0; i < tags.count; i++) {
         char *end = tags.items[i] + utf8_head(str_from(tags.items[i]), LINK_MAX_TAG).len;
         if (*end) {
             *end = '\0';
-            warn(r, "a tag was cut to %d characters", LINK_MAX_TAG);
+            warn(r, text_printf(r->memory, "a tag was cut to %d characters", LINK_MAX_TAG));
         }
     }
     request->tags = tags.items;
@@ -102,11 +109,8 @@ static void read_labels(const reading *r)
 static void read_options(const reading *r)
 {
     Segue__V1__ShortenRequest *request = &r->entry->request;
-    str state = value_of(r, COLUMN_STATUS);
-    r->entry->deleted = value_is_among(state, "deleted");
-    /* A deleted link is made disabled, so that it does not redirect even for a moment. */
-    request->disabled = read_switch(r, COLUMN_DISABLED) || r->entry->deleted ||
-                        value_is_among(state, "disabled,inactive,deactivated");
+    request->disabled = read_switch(r, COLUMN_DISABLED) ||
+                        value_is_among(value_of(r, COLUMN_STATUS), "disabled,inactive,deactivated");
     request->forward_query = read_switch(r, COLUMN_FORWARD_QUERY);
     request->starts_at = read_time(r, COLUMN_STARTS_AT);
     request->expires_at = read_time(r, COLUMN_EXPIRES_AT);
@@ -120,13 +124,12 @@ static void read_options(const reading *r)
     }
 }
 
-static void read_row(const reading *r)
+static void read_link(const reading *r)
 {
     Segue__V1__ShortenRequest *request = &r->entry->request;
     read_labels(r);
     read_options(r);
     request->external_id = arena_cstr(r->memory, exact_value_of(r, COLUMN_EXTERNAL_ID));
-    request->owner = arena_cstr(r->memory, exact_value_of(r, COLUMN_OWNER));
     request->created_at = read_time(r, COLUMN_CREATED_AT);
     if (!value_read_count(value_of(r, COLUMN_CLICKS), &request->clicks)) {
         refuse_cell(r, COLUMN_CLICKS, "a whole number");
@@ -134,10 +137,24 @@ static void read_row(const reading *r)
     if (!request->expires_at && r->rules->has_default_ttl) {
         request->ttl_case = SEGUE__V1__SHORTEN_REQUEST__TTL_TTL_SECONDS;
     }
-    str url = value_of(r, COLUMN_URL);
-    request->url = !url.len && r->entry->deleted ? UNKNOWN_TARGET : arena_cstr(r->memory, url);
+    request->url = arena_cstr(r->memory, value_of(r, COLUMN_URL));
     if (!request->url[0]) {
         r->entry->fault = "the row has no URL";
+    }
+}
+
+static void read_row(const reading *r)
+{
+    Segue__V1__ShortenRequest *request = &r->entry->request;
+    request->owner = arena_cstr(r->memory, exact_value_of(r, COLUMN_OWNER));
+    r->entry->deleted = value_is_among(value_of(r, COLUMN_STATUS), "deleted");
+    if (r->entry->deleted) {
+        /* A code must be made before it can be deleted. No real link has this target, so a code in
+         * use is a conflict, while the stand-in of an interrupted import is found again. */
+        request->url = STAND_IN_TARGET;
+        request->disabled = true;
+    } else {
+        read_link(r);
     }
 }
 
@@ -178,6 +195,7 @@ static void name_entry(entry *made, const link_name *name, const entry_rules *ru
 {
     Segue__V1__ShortenRequest *request = &made->request;
     request->alias = arena_cstr(memory, name->code);
+    request->keep_deleted = name->code.len && (made->deleted || !rules->revive);
     if (name->is_broken && !made->fault) {
         made->fault =
             name->code.len ? "the row has too many custom links" : "the short link has no code";
@@ -199,7 +217,7 @@ static str echo_cells(const sheet *s, const record *row, arena *memory)
 {
     buf cells = {0};
     for (size_t i = 0; i < s->header.count; i++) {
-        cell_write(&cells, cell_unguard(record_cell(row, i)), ',');
+        cell_echo(&cells, cell_unguard(record_cell(row, i)), sheet_separator(s));
     }
     utf8_repair(cells.data, cells.len);
     str copy = arena_str(memory, buf_str(&cells));

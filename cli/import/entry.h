@@ -9,10 +9,10 @@
 typedef struct {
     size_t line;
     Segue__V1__ShortenRequest request;
-    bool deleted;        /* The old shortener had deleted it. */
+    bool deleted;        /* The request makes a stand-in, which is then to be deleted. */
     const char *fault;   /* Why it cannot be made, or NULL. */
     const char *warning; /* What was changed so that it can, or NULL. */
-    str cells;           /* With `echo`: the row as CSV, each cell followed by a comma. */
+    str cells;           /* With `echo`: the row as CSV, with a separator after each cell. */
 } entry;
 
 typedef struct {
@@ -20,6 +20,7 @@ typedef struct {
     date_order date_order;
     str domain; /* If not empty, links of other domains are left out. */
     bool echo;
+    bool revive; /* Codes that were deleted here are made again. */
 
     /* About the key and the writer. */
     const char *owner;

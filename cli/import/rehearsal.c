@@ -37,43 +37,49 @@ static seen_link *seen_slot(const rehearsal *r, uint64_t name)
     return &r->seen[slot];
 }
 
-static outcome compare(bool same_url, const Segue__V1__ShortenRequest *request, status *why)
+/* `reason` is the one that the writer would give. */
+static outcome conflict(const char *reason, status *why)
 {
-    if (same_url) {
-        return OUTCOME_EXISTING;
-    }
-    status_set(why, STATUS_ALREADY_EXISTS, "taken", "", "\"%s\" already points elsewhere",
-               request->alias[0] ? request->alias : request->external_id);
+    status_set(why, STATUS_ALREADY_EXISTS, reason, "", "%s", reason);
     return OUTCOME_FAILED;
+}
+
+static outcome compare(bool is_same, const Segue__V1__ShortenRequest *request, status *why)
+{
+    return is_same ? OUTCOME_EXISTING
+                   : conflict(request->alias[0] ? "alias_taken" : "external_id_taken", why);
+}
+
+static const char *owner_of(const rehearsal *r, const Segue__V1__ShortenRequest *request)
+{
+    return request->owner[0] ? request->owner : r->rules->owner;
 }
 
 static outcome look_up_code(rehearsal *r, const entry *e, status *why)
 {
-    const char *code = e->request.alias;
-    const Segue__V1__Link *link = request_message(r->client, &(api_request){.path = "/links", code},
-                                                  &segue__v1__link__descriptor, &r->memory, why);
+    const Segue__V1__ShortenRequest *request = &e->request;
+    const Segue__V1__Link *link =
+        request_message(r->client, &(api_request){.path = "/links", request->alias},
+                        &segue__v1__link__descriptor, &r->memory, why);
     if (link) {
-        outcome result = compare(str_is(buf_str(&r->url), link->url), &e->request, why);
-        return e->deleted && result == OUTCOME_EXISTING ? OUTCOME_DELETED : result;
+        bool is_same =
+            str_is(buf_str(&r->url), link->url) && strcmp(link->owner, owner_of(r, request)) == 0;
+        return compare(is_same, request, why);
     }
     if (why->code != STATUS_NOT_FOUND) {
         return OUTCOME_FAILED;
     }
-    if (r->rules->is_admin && !e->deleted) {
-        return OUTCOME_CREATED;
-    }
     /* Get shows neither a deleted link nor another owner's. */
-    api_request resolve = {.path = "/resolve", .query = {{"link", code}}};
+    api_request resolve = {.path = "/resolve", .query = {{"link", request->alias}}};
     bool is_live = request_bytes(r->client, &resolve, NULL, why);
     bool is_deleted = strcmp(why->reason, "deleted") == 0;
+    if (is_deleted && request->keep_deleted) {
+        return conflict("alias_deleted", why);
+    }
     if (is_deleted || strcmp(why->reason, "unknown_code") == 0) {
-        return !e->deleted ? OUTCOME_CREATED : is_deleted ? OUTCOME_EXISTING : OUTCOME_DELETED;
+        return e->deleted ? OUTCOME_DELETED : OUTCOME_CREATED;
     }
-    if (is_live || why->code == STATUS_NOT_FOUND) {
-        status_set(why, STATUS_ALREADY_EXISTS, "taken", "", "\"%s\" belongs to another owner",
-                   code);
-    }
-    return OUTCOME_FAILED;
+    return is_live || why->code == STATUS_NOT_FOUND ? conflict("alias_taken", why) : OUTCOME_FAILED;
 }
 
 static outcome look_up_unnamed(rehearsal *r, const Segue__V1__ShortenRequest *request, status *why)
@@ -82,7 +88,7 @@ static outcome look_up_unnamed(rehearsal *r, const Segue__V1__ShortenRequest *re
     api_request list = {.path = "/links",
                         .query = {{"external_id", request->external_id},
                                   {"url", has_id ? NULL : request->url},
-                                  {"owner", request->owner[0] ? request->owner : r->rules->owner},
+                                  {"owner", owner_of(r, request)},
                                   {"limit", "1"}}};
     const Segue__V1__ListResponse *page =
         request_message(r->client, &list, &segue__v1__list_response__descriptor, &r->memory, why);
@@ -129,7 +135,11 @@ static bool rehearse_row(rehearsal *r, const record *row, report *outcomes, stat
         if (answer_may_change(error)) {
             return false;
         }
-        report_entry(outcomes, e, result, e->fault ? e->fault : error->message);
+        if (result == OUTCOME_FAILED && !e->fault) {
+            report_refusal(outcomes, e, error);
+        } else {
+            report_entry(outcomes, e, result, e->fault);
+        }
     }
     return true;
 }

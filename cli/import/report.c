@@ -20,15 +20,18 @@ bool report_open_output(report *r, const char *path, const sheet *s, status *err
     }
     r->output = strcmp(path, "-") == 0 ? stdout : fopen(path, "we");
     if (!r->output) {
-        return status_fail(error, STATUS_FAILED_PRECONDITION, "bad_output", "%s: cannot write %s",
-                           strerror(errno), path);
+        return status_fail(error, STATUS_FAILED_PRECONDITION, "bad_output",
+                           "cannot write %.200s: %s", path, strerror(errno));
     }
+    r->separator = sheet_separator(s);
+    /* Without the mark, a spreadsheet may not take the file for UTF-8. */
+    buf_add(&r->row, text_file_is_bare_utf8(s->file) ? STR_EMPTY : BYTE_ORDER_MARK);
     bool name_is_taken = false;
     for (size_t i = 0; i < s->header.count; i++) {
         name_is_taken |= value_is_among(s->header.cells[i], "short_url");
-        cell_write(&r->row, s->header.cells[i], ',');
+        cell_write(&r->row, s->header.cells[i], r->separator);
     }
-    buf_printf(&r->row, "%s,error\n", name_is_taken ? "new_short_url" : "short_url");
+    buf_printf(&r->row, "%s%cerror\n", name_is_taken ? "new_short_url" : "short_url", r->separator);
     write_row(r);
     return true;
 }
@@ -36,6 +39,7 @@ bool report_open_output(report *r, const char *path, const sheet *s, status *err
 void report_entry(report *r, const entry *e, outcome result, const char *detail)
 {
     r->counts[result]++;
+    r->disabled += result == OUTCOME_CREATED && e->request.disabled;
     bool failed = result == OUTCOME_FAILED;
     if (failed || e->warning) {
         progress_clear(&r->bar);
@@ -44,10 +48,34 @@ void report_entry(report *r, const entry *e, outcome result, const char *detail)
     }
     if (r->output) {
         buf_add(&r->row, e->cells);
-        cell_write(&r->row, str_from(failed ? "" : detail), ',');
+        cell_write(&r->row, str_from(failed ? "" : detail), r->separator);
         cell_write(&r->row, str_from(failed ? detail : ""), '\n');
         write_row(r);
     }
+}
+
+void report_refusal(report *r, const entry *e, const status *why)
+{
+    bool was_deleted = strcmp(why->reason, "alias_deleted") == 0;
+    if (was_deleted && e->deleted) {
+        report_entry(r, e, OUTCOME_EXISTING, "");
+        return;
+    }
+    buf cause = {0};
+    if (was_deleted) {
+        buf_printf(&cause, "\"%s\" was deleted here; --revive makes it again", e->request.alias);
+    } else if (strcmp(why->reason, "alias_taken") == 0) {
+        buf_printf(&cause, "\"%s\" %s", e->request.alias,
+                   e->deleted ? "is deleted in the file but in use here, and was left alone"
+                              : "already points elsewhere, or is another owner's");
+    } else if (strcmp(why->reason, "external_id_taken") == 0) {
+        buf_printf(&cause, "the external_id \"%s\" already points elsewhere",
+                   e->request.external_id);
+    } else {
+        buf_add(&cause, str_from(why->message));
+    }
+    report_entry(r, e, OUTCOME_FAILED, buf_cstr(&cause));
+    buf_free(&cause);
 }
 
 void report_summary(const report *r, bool is_dry_run, bool as_json)
@@ -57,14 +85,16 @@ void report_summary(const report *r, bool is_dry_run, bool as_json)
     if (as_json) {
         fprintf(out,
                 "{\"created\":%zu,\"existing\":%zu,\"deleted\":%zu,\"left_out\":%zu,\"failed\":%zu,"
-                "\"dry_run\":%s}\n",
+                "\"disabled\":%zu,\"dry_run\":%s}\n",
                 counts[OUTCOME_CREATED], counts[OUTCOME_EXISTING], counts[OUTCOME_DELETED],
-                r->left_out, counts[OUTCOME_FAILED], is_dry_run ? "true" : "false");
+                r->left_out, counts[OUTCOME_FAILED], r->disabled, is_dry_run ? "true" : "false");
         return;
     }
-    fprintf(out, "%s%zu %s, %zu already there", is_dry_run ? "Dry run: " : "",
-            counts[OUTCOME_CREATED], is_dry_run ? "to create" : "created",
-            counts[OUTCOME_EXISTING]);
+    fprintf(out, is_dry_run ? "Dry run: %zu to create" : "%zu created", counts[OUTCOME_CREATED]);
+    if (r->disabled) {
+        fprintf(out, " (%zu disabled)", r->disabled);
+    }
+    fprintf(out, ", %zu already there", counts[OUTCOME_EXISTING]);
     if (counts[OUTCOME_DELETED]) {
         fprintf(out, ", %zu kept as deleted", counts[OUTCOME_DELETED]);
     }

@@ -5,7 +5,6 @@
 #include "api/answer.h"
 #include "api/request.h"
 #include "base/map.h"
-#include "import/tombstone.h"
 #include "rpc/call.h"
 #include "text.h"
 
@@ -48,8 +47,7 @@ static bool is_unanswered(const batch *b, size_t index, status *why)
 {
     const entry *e = &b->entries[index];
     const Segue__V1__ShortenResult *result = b->results[index];
-    return !e->fault && !e->deleted &&
-           (!result || (result_is_error(result, why) && answer_may_change(why)));
+    return !e->fault && (!result || (result_is_error(result, why) && answer_may_change(why)));
 }
 
 /* Asks for the entries that have no lasting answer yet. `why` is the last one's error, if any. */
@@ -106,6 +104,16 @@ static bool batch_await(batch *b, const sender *s, status *error)
     return true;
 }
 
+static bool delete_stand_in(const sender *s, const entry *e, bool is_new, status *error)
+{
+    if (!request_bytes(s->client, &(api_request){"DELETE", "/links", e->request.alias}, NULL,
+                       error)) {
+        return false;
+    }
+    report_entry(s->report, e, is_new ? OUTCOME_DELETED : OUTCOME_EXISTING, "");
+    return true;
+}
+
 static bool report_result(const sender *s, batch *b, size_t index, status *error)
 {
     const entry *e = &b->entries[index];
@@ -113,10 +121,10 @@ static bool report_result(const sender *s, batch *b, size_t index, status *error
     status why = {0};
     if (e->fault) {
         report_entry(s->report, e, OUTCOME_FAILED, e->fault);
-    } else if (e->deleted) {
-        return tombstone_leave(s->client, e, s->report, error);
     } else if (result_is_error(result, &why)) {
-        report_entry(s->report, e, OUTCOME_FAILED, why.message);
+        report_refusal(s->report, e, &why);
+    } else if (e->deleted) {
+        return delete_stand_in(s, e, result->created, error);
     } else if (e->request.alias[0] && strcmp(result->link->code, e->request.alias) != 0) {
         report_entry(
             s->report, e, OUTCOME_FAILED,

@@ -32,6 +32,19 @@ static bool is_url(str line)
     return parsed;
 }
 
+/* Whether a line that is not a URL was meant as one, as "htps//example.com" was, and is no title.
+ */
+static bool is_mistyped_url(str line)
+{
+    bool is_one_word = line.len && ascii_is_letter(line.data[0]);
+    for (const char *gap = " " SEPARATORS; *gap; gap++) {
+        is_one_word &= str_find_char(line, *gap) == STR_NOT_FOUND;
+    }
+    return is_one_word
+               ? holds(line, "/") || holds(line, ".")
+               : !str_starts_with(line, STR("#")) && (holds(line, "//") || holds(line, "www."));
+}
+
 static void adopt_header(sheet *s, const record *header, const columns *layout, char separator)
 {
     s->columns = *layout;
@@ -56,7 +69,7 @@ static bool is_better_header(const sheet *s, const record *row, const columns *l
     return row->count > s->header.count || (s->header.count == 1 && row->line > s->header.line);
 }
 
-static void look_for_header(sheet *s, char separator, const char *url_column)
+static void look_for_header(sheet *s, char separator, const column_choices *choices)
 {
     record_reader_restart(s->reader, separator, 1);
     bool below_a_url = false;
@@ -66,7 +79,7 @@ static void look_for_header(sheet *s, char separator, const char *url_column)
             below_a_url = true;
             continue;
         }
-        columns layout = columns_of_header(row, url_column);
+        columns layout = columns_of_header(row, choices);
         if (is_better_header(s, row, &layout, below_a_url)) {
             adopt_header(s, row, &layout, separator);
         }
@@ -80,7 +93,7 @@ static bool look_for_list(sheet *s)
     for (size_t i = 0; i < OPENING_ROWS && (row = record_reader_next(s->reader)); i++) {
         str line = value_trim(record_cell(row, 0));
         bool found = is_url(line);
-        if (!s->first_line && (found || row->fault || row_holds_url(row))) {
+        if (!s->first_line && (found || row->fault || is_mistyped_url(line))) {
             s->first_line = row->line;
         }
         if (found) {
@@ -102,6 +115,9 @@ static bool is_table(sheet *s, char separator)
     record_reader_restart(s->reader, separator, s->first_line - 1);
     const record *row = record_reader_next(s->reader);
     size_t width = row && row->line < s->first_line ? row->count : 0;
+    while (width && !row->cells[width - 1].len) {
+        width--;
+    }
     for (size_t i = 0; i < OPENING_ROWS && width > 1 && (row = record_reader_next(s->reader));
          i++) {
         width = row->count < width ? 0 : width;
@@ -109,17 +125,31 @@ static bool is_table(sheet *s, char separator)
     return width > 1;
 }
 
-static bool find_table(sheet *s, const char *url_column, status *error)
+/* A spreadsheet ends each line of a list with empty cells if a column beside it was ever used. */
+static void look_for_cells(sheet *s, char separator)
+{
+    record_reader_restart(s->reader, separator, s->first_line);
+    bool is_padded = true;
+    const record *row = NULL;
+    for (size_t i = 0; i < OPENING_ROWS && (row = sheet_next(s)); i++) {
+        if (row->count < 2) {
+            return;
+        }
+        is_padded &= !row->cells[row->count - 1].len;
+    }
+    if (is_padded) {
+        s->separator = separator;
+    }
+    s->may_have_cells = !s->separator;
+}
+
+static bool find_table(sheet *s, const column_choices *choices, status *error)
 {
     for (const char *separator = SEPARATORS; *separator; separator++) {
-        look_for_header(s, *separator, url_column);
+        look_for_header(s, *separator, choices);
     }
-    if (s->first_line) {
-        return true;
-    }
-    if (url_column) {
-        return status_invalid(error, "no_header", "",
-                              "no header has a column \"%s\" (--url-column)", url_column);
+    if (s->first_line || choices->url) {
+        return columns_check_choices(&s->header, choices, error);
     }
     bool is_list = look_for_list(s);
     if (!s->first_line && !s->skipped) {
@@ -128,11 +158,14 @@ static bool find_table(sheet *s, const char *url_column, status *error)
     for (const char *separator = SEPARATORS; is_list && s->skipped && *separator; separator++) {
         is_list = !is_table(s, *separator);
     }
-    return is_list ||
-           status_invalid(
-               error, "no_header", "",
-               "the file is neither a list of URLs nor a table with a column of targets; "
-               "call that column \"url\" in a header, or name it with --url-column");
+    for (const char *separator = SEPARATORS; is_list && *separator; separator++) {
+        look_for_cells(s, *separator);
+    }
+    return is_list ? columns_check_choices(&s->header, choices, error)
+                   : status_invalid(
+                         error, "no_header", "",
+                         "the file is neither a list of URLs nor a table with a column of targets; "
+                         "call that column \"url\" in a header, or name it with --url-column");
 }
 
 bool sheet_open(sheet *s, const sheet_source *source, status *error)
@@ -142,7 +175,7 @@ bool sheet_open(sheet *s, const sheet_source *source, status *error)
         return false;
     }
     s->reader = record_reader_new(s->file);
-    return text_file_check(s->file, error) && find_table(s, source->url_column, error);
+    return text_file_check(s->file, error) && find_table(s, &source->choices, error);
 }
 
 void sheet_close(sheet *s)
@@ -150,6 +183,11 @@ void sheet_close(sheet *s)
     record_reader_free(s->reader);
     text_file_free(s->file);
     arena_free(&s->memory);
+}
+
+char sheet_separator(const sheet *s)
+{
+    return (char)(s->separator == WHOLE_LINES ? ',' : s->separator);
 }
 
 void sheet_restart(sheet *s)
@@ -186,7 +224,7 @@ static bool is_filler(const sheet *s, const record *row)
     bool is_total = value_is_among(opening, "total,totals,total:,grand total,sum") &&
                     (!url.len || str_equal(url, opening));
     bool is_comment =
-        str_starts_with(row->cells[0], STR("#")) && (s->separator == WHOLE_LINES || !url.len);
+        str_starts_with(row->cells[0], STR("#")) && (s->header.count == 1 || !url.len);
     return is_total || is_comment ||
            str_equal_nocase(url, columns_value(&s->columns, &s->header, COLUMN_URL));
 }

@@ -6,8 +6,8 @@
 
 typedef struct {
     const char *path;
-    const char *encoding; /* These two may be NULL. */
-    const char *url_column;
+    const char *encoding; /* Or NULL. */
+    column_choices choices;
 } sheet_source;
 
 typedef struct {
@@ -16,6 +16,7 @@ typedef struct {
     record header;       /* For a plain list, the one name "url". */
     const char *skipped; /* The first line of text above a plain list, or NULL. */
     size_t skipped_line;
+    bool may_have_cells; /* A plain list with one separator on every line. */
 
     /* The rest is sheet.c's. */
     record_reader *reader;
@@ -27,6 +28,9 @@ typedef struct {
 /* Call sheet_close whether or not it succeeds. */
 bool sheet_open(sheet *s, const sheet_source *source, status *error);
 void sheet_close(sheet *s);
+
+/* The file's own, or a comma if it has none. */
+char sheet_separator(const sheet *s);
 
 /* Starts a pass over the rows. */
 void sheet_restart(sheet *s);

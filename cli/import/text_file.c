@@ -12,7 +12,6 @@
 #define CHUNK_SIZE (64 * KIB)
 #define MOST_BYTES_FOR_ONE 4 /* Of UTF-8, for one byte of any encoding. */
 #define NEVER_IN_UTF8 '\xff'
-#define BYTE_ORDER_MARK STR("\ufeff")
 
 struct text_file {
     FILE *stream;
@@ -20,6 +19,8 @@ struct text_file {
     int read_error;
     bool ended;
     size_t bytes_read;
+    bool has_mark;
+    bool is_guessed;
     bool converts;
     iconv_t converter;
     size_t unit; /* The bytes to skip after one that cannot be converted. */
@@ -52,23 +53,24 @@ static bool open_stream(text_file *file, const char *path, status *error)
     }
     file->stream = source ? copy_to_temporary(source) : NULL;
     bool opened = (file->stream && fstat(fileno(file->stream), &file->about) == 0) ||
-                  status_fail(error, STATUS_NOT_FOUND, "unreadable", "%s: cannot read %s",
-                              strerror(errno), path);
+                  status_fail(error, STATUS_NOT_FOUND, "unreadable", "cannot read %.200s: %s", path,
+                              strerror(errno));
     if (source && source != stdin) {
         fclose(source);
     }
     return opened;
 }
 
-static bool choose_encoding(text_file *file, const char *encoding, status *error)
+static bool choose_encoding(text_file *file, const char *given, status *error)
 {
-    encoding = encoding ? encoding : encoding_detect(file->stream, error);
+    const char *encoding = given ? given : encoding_detect(file->stream, error);
     if (!encoding) {
         return false;
     }
     if (strcmp(encoding, ENCODING_UTF8) == 0) {
         return true;
     }
+    file->is_guessed = !given && strcmp(encoding, ENCODING_GUESS) == 0;
     file->converter = iconv_open(ENCODING_UTF8, encoding);
     file->converts = (intptr_t)file->converter != -1;
     file->unit =
@@ -200,9 +202,18 @@ void text_file_rewind(text_file *file)
     }
     file->bytes_read = file->raw.len = file->text.len = file->position = 0;
     read_more(file);
-    if (str_starts_with(buf_str(&file->text), BYTE_ORDER_MARK)) {
-        file->position = BYTE_ORDER_MARK.len;
-    }
+    file->has_mark = str_starts_with(buf_str(&file->text), BYTE_ORDER_MARK);
+    file->position = file->has_mark ? BYTE_ORDER_MARK.len : 0;
+}
+
+bool text_file_is_bare_utf8(const text_file *file)
+{
+    return !file->converts && !file->has_mark;
+}
+
+bool text_file_encoding_is_guessed(const text_file *file)
+{
+    return file->is_guessed;
 }
 
 double text_file_fraction(const text_file *file)

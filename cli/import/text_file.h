@@ -6,6 +6,7 @@
 #include "base/status.h"
 
 #define TEXT_FILE_LONGEST_LINE (256 * KIB)
+#define BYTE_ORDER_MARK STR("\ufeff")
 
 typedef struct text_file text_file;
 
@@ -21,6 +22,10 @@ str text_file_peek(text_file *file, size_t offset);
 /* Moves past bytes that have been peeked at. */
 void text_file_skip(text_file *file, size_t count);
 void text_file_rewind(text_file *file);
+
+/* Whether it is in UTF-8 without a byte-order mark. */
+bool text_file_is_bare_utf8(const text_file *file);
+bool text_file_encoding_is_guessed(const text_file *file);
 
 /* How much has been read, from 0 to 1. */
 double text_file_fraction(const text_file *file);

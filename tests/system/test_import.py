@@ -23,8 +23,8 @@ def load(cluster, text, *arguments, key=None):
     return Record(json.loads(result.stdout), status=result.returncode, errors=result.stderr)
 
 
-def rows_of(text):
-    return list(csv.DictReader(io.StringIO(text, newline="")))
+def rows_of(text, **dialect):
+    return list(csv.DictReader(io.StringIO(text, newline=""), **dialect))
 
 
 def test_a_bad_row_is_reported_and_a_second_run_adds_nothing(cluster):
@@ -39,12 +39,18 @@ def test_a_bad_row_is_reported_and_a_second_run_adds_nothing(cluster):
 
 def test_each_bad_cell_is_named_with_its_line(cluster):
     url = unique_url()
-    text = f'url,title,created,clicks\n{url},"two\nlines",soon,1\n{url},,,many\n,x\n{url},a,,1,2\n'
-    lines = load(cluster, text).errors.splitlines()
-    assert lines[0] == 'line 2: created: "soon" is not a date'
+    text = f'url,title,expires,clicks\n{url},"two\nlines",soon,1\n{url},,,many\n,x\n{url},a,,1,2\n'
+    lines = load(cluster, text).errors.splitlines()[1:]
+    assert lines[0] == 'line 2: expires: "soon" is not a date'
     assert lines[1] == 'line 4: clicks: "many" is not a whole number'
     assert lines[2] == "line 5: the row has no URL"
     assert lines[3].startswith("line 6: the row has more cells than the header")
+
+
+def test_an_unreadable_creation_date_costs_no_link(cluster):
+    result = load(cluster, f"url,created\n{unique_url()},1. Juli 2020\n")
+    assert (result.status, result.created) == (0, 1)
+    assert 'line 2: warning: created: "1. Juli 2020" is not a date' in result.errors
 
 
 def test_rows_without_a_code_are_not_made_or_counted_twice(cluster):
@@ -92,10 +98,58 @@ def test_bitlys_two_codes_count_clicks_once_and_its_deleted_code_is_gone(cluster
     assert sum(link.clicks for link in cluster.api().list(url=url)) == 40
 
 
-def test_a_deleted_row_never_deletes_a_link_that_points_elsewhere(cluster):
-    link = cluster.shorten(unique_url(), alias=unique())
-    assert load(cluster, f"{BITLY}b.example/{link.code},,,,{unique_url()},,,Deleted\n").failed == 1
+def test_a_deleted_row_never_deletes_a_link_in_use(cluster):
+    link = cluster.shorten(unique_url(), alias=unique(), disabled=True)
+    for url in (link.url, unique_url()):
+        result = load(cluster, f"{BITLY}b.example/{link.code},,,,{url},,,Deleted\n")
+        assert (result.status, result.failed) == (1, 1) and "in use here" in result.errors
     assert cluster.api().get(link) == link
+
+
+def test_a_deletion_that_was_interrupted_is_finished(cluster):
+    code = unique()
+    text = f"url,code,status\n{unique_url()},{code},Deleted\n"
+    with Proxy(cluster.writer.ports["http"]) as proxy:
+        proxy.on_request = lambda data: data.startswith(b"DELETE") and proxy.disconnect()
+        stopped = load(cluster, text, f"--api-url=http://127.0.0.1:{proxy.port}", "--wait=0")
+    assert (stopped.status, load(cluster, text).status) == (1, 0)
+    with refused("not_found", "deleted"):
+        cluster.api().resolve(code)
+
+
+@pytest.mark.parametrize("first, second", [("Deleted", "Active"), ("Active", "Deleted")])
+def test_of_a_deleted_and_an_active_row_the_first_wins(cluster, first, second):
+    code, url = unique(), unique_url()
+    result = load(cluster, f"url,code,status\n{url},{code},{first}\n{url},{code},{second}\n")
+    assert result.failed == 1 and "line 3" in result.errors
+    assert cluster.visit(code).outcome == (410 if first == "Deleted" else url)
+
+
+def test_a_code_deleted_here_comes_back_only_on_request(cluster):
+    owner = cluster.new_owner()
+    link = owner.shorten(unique_url(), alias=unique())
+    owner.delete(link)
+    text = f"url,code\n{link.url},{link.code}\n"
+    for key in (owner.key, None):
+        for result in (load(cluster, text, "--dry-run", key=key), load(cluster, text, key=key)):
+            assert (result.status, result.failed) == (1, 1) and "was deleted here" in result.errors
+    assert load(cluster, text, "--revive", "--dry-run").created == 1
+    assert load(cluster, text, "--revive").created == 1
+    assert cluster.api().resolve(link.code) == link.url
+
+
+def test_a_sheets_own_columns_are_shown_and_can_be_ignored(cluster):
+    code = unique()
+    text = f"Website,Ref,Owner,Status,Phone\n{unique_url()},{code},Jane Doe,Inactive,1\n"
+    result = cluster.segue("import", "-", "--dry-run", input=text, check=True)
+    columns = "Website (as url), Ref (ignored), Owner, Status, Phone (ignored)"
+    assert result.stderr == f"columns: {columns}\n" and "(1 disabled)" in result.stdout
+    load(cluster, text, "--code-column=ref", "--ignore-column=owner", "--ignore-column=Status")
+    link = cluster.api().get(code)
+    assert (link.owner, link.disabled) == ("admin", False)
+    for flag in ("--url-column", "--code-column", "--ignore-column"):
+        result = cluster.segue("import", "-", flag, "nope", input=text)
+        assert (result.returncode, result.stdout) == (1, "") and flag in result.stderr
 
 
 def test_a_title_or_tags_over_the_limit_are_cut_with_a_warning(cluster):
@@ -143,7 +197,9 @@ def test_a_dry_run_foretells_the_outcome_and_changes_nothing(cluster, tmp_path):
     assert owner.list() == [mine] and not (tmp_path / "out").exists()
     with refused("not_found", "unknown_code"):
         owner.resolve(f"{code}x")
-    for result in (foretold, load(cluster, text, key=owner.key)):
+    happened = load(cluster, text, key=owner.key)
+    assert foretold.errors == happened.errors
+    for result in (foretold, happened):
         counts = (result.status, result.created, result.existing, result.deleted, result.failed)
         assert counts == (1, 2, 2, 1, 5)
 
@@ -151,7 +207,7 @@ def test_a_dry_run_foretells_the_outcome_and_changes_nothing(cluster, tmp_path):
 def test_output_gives_each_row_its_short_link_and_runs_no_formula(cluster, tmp_path):
     url, path = unique_url(), tmp_path / "out.csv"
     load(cluster, f"Name;Link\n=1+1;{url}\nNobody;not a url\n", "--output", path)
-    good, bad = rows_of(path.read_text())
+    good, bad = rows_of(path.read_text(), delimiter=";")
     short_url = cluster.shorten(url).short_url
     assert good == {"Name": "'=1+1", "Link": url, "short_url": short_url, "error": ""}
     assert (bad["Name"], bad["short_url"]) == ("Nobody", "") and bad["error"]
@@ -159,6 +215,19 @@ def test_output_gives_each_row_its_short_link_and_runs_no_formula(cluster, tmp_p
     before = path.read_text()
     assert cluster.segue("import", path, "--output", path).returncode == 1
     assert path.read_text() == before
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+def test_output_keeps_signed_numbers_and_opens_as_the_input_did(cluster, encoding):
+    url = unique_url()
+    content = f"é\tb\tc\turl\n+15550100\t-5\t-5+A1\t{url}\n".encode(encoding)
+    result = cluster.segue("import", "-", "--output=-", input=content, text=False, check=True)
+    mark = "" if encoding == "utf-8" else "\ufeff"
+    assert result.stdout.decode().splitlines() == [
+        f"{mark}é\tb\tc\turl\tshort_url\terror",
+        f"+15550100\t-5\t'-5+A1\t{url}\t{cluster.shorten(url).short_url}\t",
+    ]
+    assert (b"--encoding" in result.stderr) == (encoding == "cp1252")
 
 
 def test_a_rate_limit_only_slows_an_import(cluster):
@@ -233,6 +302,7 @@ def test_export_takes_the_filters_of_list(cluster):
     cluster.shorten(unique_url(), tags=[unique()])
     (row,) = rows_of(cluster.segue("export", "--tag", tag, "--short-urls", check=True).stdout)
     assert (row["code"], row["short_url"]) == (link.code, link.short_url)
+    assert json.loads(cluster.segue("export", "--tag", tag, "--json").stdout)["links"] == [link]
 
 
 AWKWARD_LINKS = [

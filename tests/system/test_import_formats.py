@@ -97,6 +97,15 @@ def test_a_plain_list_gives_one_whole_link_a_line(cluster, ending):
     assert not owner.call("Shorten", url=A).created
 
 
+@pytest.mark.parametrize(
+    "ends, warns", [((",One", ",Two"), True), ((";a", ";b"), True), ((",a", ""), False)]
+)
+def test_a_list_that_may_be_a_table_asks_for_a_header(cluster, ends, warns):
+    text = "".join(f"{B}{end}\n" for end in ends)
+    result = cluster.segue("import", "-", "--dry-run", input=text, check=True)
+    assert ("header row" in result.stderr) == warns
+
+
 def test_a_legacy_encoding_and_an_unusual_header_name_their_flags(cluster, tmp_path):
     code, path = unique(), tmp_path / "links.csv"
     path.write_bytes(f"网址,code,title\n{B},{code},春季促销活动\n".encode("gb18030"))

@@ -63,6 +63,29 @@ TEST(a_plain_list_keeps_each_line_whole)
     assert_reads_as("My links\n# old\nexample.com/a\n# " URL_B "\n", "3 >example.com/a[]");
 }
 
+TEST(empty_cells_that_end_every_line_of_a_list_are_dropped)
+{
+    assert_reads_as(URL_A ",,\n,,\n\"" URL_B ",c\",,\n", "1 >" URL_A "[] 3 >" URL_B ",c[]");
+    assert_reads_as("Mine;\n" URL_A ",b;\n# old;\n" URL_B ";", "2 >" URL_A ",b[] 4 >" URL_B "[]");
+    assert_reads_as(URL_A ",,\n" URL_B ",note,\n", "1 >" URL_A "[] 2!");
+    assert_reads_as(URL_A ",\n" URL_B "\n", "1 >" URL_A ",[] 2 >" URL_B "[]");
+}
+
+TEST(a_mistyped_first_url_is_a_row_and_no_title)
+{
+    assert_reads_as("htps//example.com/f\n" URL_A, "1 >htps//example.com/f[] 2 >" URL_A "[]");
+    assert_reads_as("examplecom/f\n" URL_A, "1 >examplecom/f[] 2 >" URL_A "[]");
+    assert_reads_as("Links 2024/25\n" URL_A, "2 >" URL_A "[]");
+}
+
+TEST(a_column_of_codes_has_many_names)
+{
+    assert_reads_as("url,Custom alias\nu,a", "2 a>u[]");
+    assert_reads_as("url,Short ID\nu,a", "2 a>u[]");
+    assert_reads_as("url,Key\nu,a", "2 a>u[]");
+    assert_reads_as("url,hash,short url\nu,9f86,s.example/a", "2 a>u[]");
+}
+
 TEST(lines_are_counted_whatever_ends_them)
 {
     assert_reads_as(URL_A "\r" URL_B "\r", "1 >" URL_A "[] 2 >" URL_B "[]");
@@ -151,6 +174,9 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_separator_is_the_one_that_the_header_uses),
         cmocka_unit_test(a_plain_list_keeps_each_line_whole),
+        cmocka_unit_test(empty_cells_that_end_every_line_of_a_list_are_dropped),
+        cmocka_unit_test(a_mistyped_first_url_is_a_row_and_no_title),
+        cmocka_unit_test(a_column_of_codes_has_many_names),
         cmocka_unit_test(lines_are_counted_whatever_ends_them),
         cmocka_unit_test(titles_totals_and_empty_rows_are_passed_over),
         cmocka_unit_test(encodings_are_told_from_the_bytes),
