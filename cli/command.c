@@ -81,6 +81,21 @@ static flag_kind flag_kind_of(const command *chosen, const char *name)
     return row->type == SETTING_SWITCH ? FLAG_SETTING_SWITCH : FLAG_WITH_VALUE;
 }
 
+/* Refuses a flag such as -o or --tags, and names the option that it resembles. */
+static bool refuse_flag(const command *chosen, const char *dashes, str name, status *error)
+{
+    for (size_t group = 0; group < COMMAND_OPTION_GROUPS && name.len; group++) {
+        for (const option *row = chosen->options[group]; row && row->name; row++) {
+            str known = str_from(row->name);
+            if (str_starts_with(known, name) || str_starts_with(name, known)) {
+                return usage_fail(error, "unknown flag %s%.*s; did you mean --%s?", dashes,
+                                  STR_ARG(name), row->name);
+            }
+        }
+    }
+    return usage_fail(error, "unknown flag %s%.*s", dashes, STR_ARG(name));
+}
+
 /* Reads the flag at `*cursor`, and moves on to its value if that is an argument of its own. */
 static bool read_flag(invocation *call, char ***cursor, status *error)
 {
@@ -92,7 +107,7 @@ static bool read_flag(invocation *call, char ***cursor, status *error)
 
     flag_kind kind = flag_kind_of(call->command, name);
     if (kind == FLAG_UNKNOWN) {
-        return usage_fail(error, "unknown flag --%s", name);
+        return refuse_flag(call->command, "--", spelled, error);
     }
     if (kind == FLAG_SWITCH && has_value) {
         return usage_fail(error, "--%s takes no value", name);
@@ -110,6 +125,19 @@ static bool read_flag(invocation *call, char ***cursor, status *error)
 static bool is_help(const char *argument)
 {
     return strcmp(argument, "--help") == 0 || strcmp(argument, "-h") == 0;
+}
+
+/* A code may start with a dash, so "-o" is taken for a flag only once there are operands to spare.
+ */
+static bool refuse_surplus(const invocation *call, status *error)
+{
+    for (size_t i = 0; i < call->operand_count; i++) {
+        str name = str_from(call->operands[i]);
+        if (str_take_prefix(&name, STR("-")) && name.len) {
+            return refuse_flag(call->command, "-", name, error);
+        }
+    }
+    return usage_fail(error, "unexpected argument \"%s\"", call->operands[call->command->most]);
 }
 
 static bool read_arguments(invocation *call, char **arguments, bool *wants_help, status *error)
@@ -132,10 +160,7 @@ static bool read_arguments(invocation *call, char **arguments, bool *wants_help,
     if (call->operand_count < chosen->least) {
         return usage_fail(error, "%s needs %s", chosen->name, chosen->operands);
     }
-    if (call->operand_count > chosen->most) {
-        return usage_fail(error, "unexpected argument \"%s\"", call->operands[chosen->most]);
-    }
-    return true;
+    return call->operand_count <= chosen->most || refuse_surplus(call, error);
 }
 
 static bool load_settings(invocation *call, status *error)
@@ -275,10 +300,17 @@ static int choose_and_run(const command *const *commands, int argc, char **argv)
         puts("segue " SEGUE_VERSION);
         return EXIT_SUCCESS;
     }
-    for (const command *const *candidate = commands; *candidate; candidate++) {
-        int words = words_matched(*candidate, argv + 1);
-        if (words) {
-            return run_command(*candidate, (size_t)argc, argv + 1 + words);
+    if (argc > 1 && strcmp(argv[1], "help") == 0) {
+        argv[1] = "--help";
+    }
+    /* Options may come before the command's name. */
+    for (int start = 1; start < argc && (start == 1 || argv[1][0] == '-'); start++) {
+        for (const command *const *candidate = commands; *candidate; candidate++) {
+            int words = words_matched(*candidate, argv + start);
+            if (words) {
+                memmove(argv + 1 + words, argv + 1, (size_t)(start - 1) * sizeof *argv);
+                return run_command(*candidate, (size_t)argc, argv + 1 + words);
+            }
         }
     }
     return explain_commands(commands, argv + 1);

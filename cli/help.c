@@ -2,7 +2,7 @@
 
 enum {
     NAME_WIDTH = 20,
-    OPTION_WIDTH = 28
+    OPTION_WIDTH = 31
 };
 
 void help_print_commands(FILE *out, const command *const *commands, const char *prefix)

@@ -12,6 +12,7 @@
 #define LONGEST_RETRY_AFTER (5 * MINUTE)
 #define POLL_INTERVAL (50 * MILLISECOND)
 #define LARGEST_ANSWER (64 * MIB)
+#define HTTP_CREATED 201
 
 struct api {
     char *url; /* Without a final slash. */
@@ -20,6 +21,7 @@ struct api {
     CURLM *transfers;
     api_exchange *unfinished;
     int64_t patience;
+    bool just_created;
 };
 
 static bool normalize_url(const char *given, buf *url, status *error)
@@ -27,7 +29,7 @@ static bool normalize_url(const char *given, buf *url, status *error)
     status why = {0};
     if (str_find(str_from(given), STR("://")) == STR_NOT_FOUND ||
         !target_normalize(str_from(given), STR("http,https"), url, &why)) {
-        return status_invalid(error, "bad_setting", "api-url",
+        return status_invalid(error, "invalid_setting", "api-url",
                               "api-url must be a URL such as http://127.0.0.1:8081%s%s",
                               why.message[0] ? ": " : "", why.message);
     }
@@ -43,11 +45,11 @@ static bool normalize_url(const char *given, buf *url, status *error)
 static bool check_key(const char *key, status *error)
 {
     if (!key[0]) {
-        return status_invalid(error, "bad_setting", "api-key",
+        return status_invalid(error, "invalid_setting", "api-key",
                               "api-key is required: set SEGUE_API_KEY or pass --api-key");
     }
     if (strpbrk(key, "\r\n")) {
-        return status_invalid(error, "bad_setting", "api-key", "api-key holds a line break");
+        return status_invalid(error, "invalid_setting", "api-key", "api-key holds a line break");
     }
     return true;
 }
@@ -160,9 +162,8 @@ static void attempt_end(api *client, api_exchange *exchange)
 
 static void attempt_judge(const api *client, api_exchange *exchange, CURLcode result)
 {
-    long http_code = 0;
     curl_off_t retry_after = 0;
-    curl_easy_getinfo(exchange->transfer, CURLINFO_RESPONSE_CODE, &http_code);
+    curl_easy_getinfo(exchange->transfer, CURLINFO_RESPONSE_CODE, &exchange->http_code);
     curl_easy_getinfo(exchange->transfer, CURLINFO_RETRY_AFTER, &retry_after);
 
     status *outcome = &exchange->outcome;
@@ -172,8 +173,8 @@ static void attempt_judge(const api *client, api_exchange *exchange, CURLcode re
         status_set(outcome, lasting ? STATUS_FAILED_PRECONDITION : STATUS_UNAVAILABLE,
                    "unreachable", "", "no answer from the writer at %s (api-url): %s", client->url,
                    curl_easy_strerror(result));
-    } else if (http_code / 100 != 2) {
-        answer_read_refusal(http_code, buf_str(&exchange->answer), client->url, outcome);
+    } else if (exchange->http_code / 100 != 2) {
+        answer_read_refusal(exchange->http_code, buf_str(&exchange->answer), client->url, outcome);
         int64_t seconds = MIN(MAX(retry_after, 0), LONGEST_RETRY_AFTER / SECOND);
         outcome->retry_after_ms = (uint32_t)(seconds * SECOND / MILLISECOND);
     }
@@ -248,8 +249,14 @@ bool api_finish(api *client, api_exchange *exchange, status *error)
         curl_multi_poll(client->transfers, NULL, 0, POLL_INTERVAL / MILLISECOND, NULL);
         api_poll(client);
     }
+    client->just_created = exchange->http_code == HTTP_CREATED;
     *error = exchange->outcome;
     return status_ok(error);
+}
+
+bool api_just_created(const api *client)
+{
+    return client->just_created;
 }
 
 void api_exchange_free(api *client, api_exchange *exchange)

@@ -23,6 +23,7 @@ typedef struct api_exchange {
     struct api_exchange *next;
     CURL *transfer; /* NULL between attempts. */
     bool done;
+    long http_code;
     int64_t retry_at;
     int64_t pause;
     int64_t failing_since;
@@ -42,6 +43,9 @@ void api_start(api *client, api_exchange *exchange);
 void api_poll(api *client);
 /* Waits for the answer. Any but a 2xx is an error: the writer's own, if it sent one. */
 bool api_finish(api *client, api_exchange *exchange, status *error);
+
+/* Whether the exchange that finished last was answered with 201 Created. */
+bool api_just_created(const api *client);
 
 /* Abandons the exchange if it is under way, and leaves it zeroed. */
 void api_exchange_free(api *client, api_exchange *exchange);

@@ -6,6 +6,7 @@
 #include "cells/values.h"
 #include "commands/commands.h"
 #include "commands/listing.h"
+#include "commands/output.h"
 #include "progress.h"
 #include "terminal.h"
 #include "text.h"
@@ -80,6 +81,9 @@ static bool on_page(const Segue__V1__ListResponse *page, arena *memory, void *co
 
 static bool run_export(invocation *call, status *error)
 {
+    if (output_is_json(call)) {
+        return list_print(call, UINT64_MAX, error);
+    }
     exporter e = {option_given(call, "short-urls"), isatty(STDOUT_FILENO), .bar = progress_begin()};
     bool exported = listing_walk(call, NULL, UINT64_MAX, on_page, &e, error);
     progress_clear(&e.bar);
@@ -96,7 +100,7 @@ const command export_command = {
     .name = "export",
     .summary = "Write links as CSV to standard output",
     .details = "`segue import` reads the file back. An admin key exports every owner's links.",
-    .options = {filter_options, export_options},
+    .options = {filter_options, export_options, json_options},
     .loads = PROGRAM_CLIENT,
     .run = run_export,
 };

@@ -8,6 +8,19 @@
 #include "terminal.h"
 #include "text.h"
 
+static const char *state_of(invocation *call, const Segue__V1__Link *link)
+{
+    const char *hindrance = output_hindrance(link);
+    if (hindrance) {
+        return hindrance;
+    }
+    status why = {0};
+    api_request resolve = {.path = "/resolve", .query = {{"link", link->code}}};
+    return request_bytes(call->api, &resolve, NULL, &why)
+               ? "active"
+               : arena_cstr(&call->memory, str_from(why.message));
+}
+
 static void print_link(invocation *call, const void *answer)
 {
     const Segue__V1__Link *link = answer;
@@ -15,6 +28,7 @@ static void print_link(invocation *call, const void *answer)
     const char *const rows[][2] = {
         {"Short link", link->short_url},
         {"Target", link->url},
+        {"State", state_of(call, link)},
         {"Title", link->title},
         {"Tags", text_join(memory, link->tags, link->n_tags, ", ")},
         {"Owner", link->owner},
@@ -23,7 +37,6 @@ static void print_link(invocation *call, const void *answer)
         {"Updated", text_moment(memory, answer_moment(link->updated_at))},
         {"Starts", text_moment(memory, answer_moment(link->starts_at))},
         {"Expires", text_moment(memory, answer_moment(link->expires_at))},
-        {"Disabled", link->disabled ? "yes" : ""},
         {"Redirect", link->redirect},
         {"Query", link->forward_query ? "forwarded" : ""},
         {"Clicks", text_printf(memory, "%" PRIu64, link->clicks)},
@@ -38,9 +51,19 @@ static void print_link(invocation *call, const void *answer)
 
 /* ---- shorten ---- */
 
-static void print_short_link(UNUSED invocation *call, const void *answer)
+static void print_short_link(invocation *call, const void *answer)
 {
-    terminal_line(stdout, "%s", ((const Segue__V1__Link *)answer)->short_url);
+    const Segue__V1__Link *link = answer;
+    bool is_named = option_given(call, "alias") || option_given(call, "external-id");
+    if (is_named && !api_just_created(call->api)) {
+        fputs("note: the link already exists and was left as it is; `segue edit` changes it\n",
+              stderr);
+    }
+    const char *hindrance = output_hindrance(link);
+    if (hindrance) {
+        fprintf(stderr, "note: the link is %s\n", hindrance);
+    }
+    terminal_line(stdout, "%s", link->short_url);
 }
 
 static bool run_shorten(invocation *call, status *error)

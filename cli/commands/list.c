@@ -17,26 +17,18 @@ typedef struct {
     buf text;
 } list_printer;
 
-static const char *state_of(const Segue__V1__Link *link)
-{
-    int64_t now = clock_wall();
-    if (link->disabled) {
-        return "  [disabled]";
-    }
-    if (link->expires_at && answer_moment(link->expires_at) <= now) {
-        return "  [expired]";
-    }
-    return answer_moment(link->starts_at) > now ? "  [not started]" : "";
-}
-
 static void print_row(list_printer *printer, const Segue__V1__Link *link)
 {
     if (!printer->count) {
         printf("%-12s  %-10s  %8s  %s\n", "CODE", "CREATED", "CLICKS", "TARGET");
     }
     date_format(&printer->text, answer_moment(link->created_at));
-    terminal_line(stdout, "%-12s  %-10s  %8" PRIu64 "  %s%s%s%s", link->code,
-                  buf_cstr(&printer->text), link->clicks, link->url, state_of(link),
+    const char *hindrance = output_hindrance(link);
+    buf_printf(&printer->text, "  %8" PRIu64 "  %s", link->clicks, link->url);
+    if (hindrance) {
+        buf_printf(&printer->text, "  [%s]", hindrance);
+    }
+    terminal_line(stdout, "%-12s  %s%s%s", link->code, buf_cstr(&printer->text),
                   link->title[0] ? "  " : "", link->title);
 }
 
@@ -75,18 +67,23 @@ static void print_ending(list_printer *printer)
     }
 }
 
-static bool run_list(invocation *call, status *error)
+bool list_print(invocation *call, uint64_t limit, status *error)
 {
-    uint64_t limit = option_given(call, "all") ? UINT64_MAX : DEFAULT_LIMIT;
     list_printer printer = {.as_json = output_is_json(call)};
-    bool listed = option_number(call, "limit", 1, UINT32_MAX, &limit, error) &&
-                  listing_walk(call, option_text(call, "cursor"), limit, on_page, &printer, error);
+    bool listed = listing_walk(call, option_text(call, "cursor"), limit, on_page, &printer, error);
     if (listed) {
         print_ending(&printer);
     }
     buf_free(&printer.next_cursor);
     buf_free(&printer.text);
     return listed;
+}
+
+static bool run_list(invocation *call, status *error)
+{
+    uint64_t limit = option_given(call, "all") ? UINT64_MAX : DEFAULT_LIMIT;
+    return option_number(call, "limit", 1, UINT32_MAX, &limit, error) &&
+           list_print(call, limit, error);
 }
 
 static const option list_options[] = {

@@ -1,8 +1,10 @@
 #include "commands/output.h"
 
+#include "api/answer.h"
 #include "code/code.h"
 #include "rpc/json.h"
 #include "terminal.h"
+#include "text.h"
 #include "url/base_url.h"
 #include "url/target.h"
 
@@ -24,8 +26,7 @@ void output_json(const ProtobufCMessage *message)
     buf_free(&text);
 }
 
-/* With --json, a program finds the writer's error where it would have found the answer. */
-static bool output_refusal(const invocation *call, status *error)
+bool output_refusal(const invocation *call, status *error)
 {
     if (output_is_json(call)) {
         Segue__V1__Error told = SEGUE__V1__ERROR__INIT;
@@ -39,6 +40,18 @@ static bool output_refusal(const invocation *call, status *error)
         output_json(&wrapper.base);
     }
     return false;
+}
+
+const char *output_hindrance(const Segue__V1__Link *link)
+{
+    int64_t now = clock_wall();
+    if (link->disabled) {
+        return "disabled";
+    }
+    if (link->expires_at && answer_moment(link->expires_at) <= now) {
+        return "expired";
+    }
+    return answer_moment(link->starts_at) > now ? "not started" : NULL;
 }
 
 bool output_answer(invocation *call, const api_request *request,
@@ -92,14 +105,19 @@ const char *operand_code(invocation *call, const char *operand, status *error)
         status_set(error, STATUS_INVALID_ARGUMENT, USAGE_REASON, "", "the code is empty");
         return NULL;
     }
-    if (!strstr(operand, "://")) {
+    if (!strchr(operand, '/')) {
         return operand;
     }
+    bool has_scheme = strstr(operand, "://");
+    const char *link = has_scheme ? operand : text_printf(&call->memory, "http://%s", operand);
     const Segue__V1__GetCallerResponse *caller = request_caller(call->api, &call->memory, error);
     code_text code;
-    if (!caller || !code_of_short_link(caller->base_url, operand, &code, error)) {
-        output_refusal(call, error);
-        return NULL;
+    if (caller && code_of_short_link(caller->base_url, link, &code, error)) {
+        return arena_cstr(&call->memory, code_str(&code));
     }
-    return arena_cstr(&call->memory, code_str(&code));
+    if (caller && !has_scheme) {
+        return operand; /* A code may hold a slash. */
+    }
+    output_refusal(call, error);
+    return NULL;
 }

@@ -14,6 +14,12 @@ bool output_is_json(const invocation *call);
 /* Prints a message as one line of JSON. */
 void output_json(const ProtobufCMessage *message);
 
+/* With --json, prints the error where a program would have found the answer. It is false. */
+bool output_refusal(const invocation *call, status *error);
+
+/* Why the link does not redirect now, as far as its own fields say, or NULL. */
+const char *output_hindrance(const Segue__V1__Link *link);
+
 /* Sends the request, and prints its answer: as JSON with --json, and else with `print`. */
 typedef void answer_printer(invocation *call, const void *answer);
 bool output_answer(invocation *call, const api_request *request,

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <unistd.h>
 
+#include "base/escape.h"
 #include "commands/commands.h"
 #include "commands/output.h"
 
@@ -12,11 +13,11 @@ static bool choose_format(const invocation *call, const char *path, qr_format *f
     const char *extension = path ? strrchr(path, '.') : NULL;
     const char *given = option_text(call, "format");
     str name = str_from(given ? given : extension ? extension + 1 : path ? "" : "text");
-    bool to_terminal = !path && isatty(STDOUT_FILENO);
+    bool to_terminal = !path && !output_is_json(call) && isatty(STDOUT_FILENO);
     if (str_equal_nocase(name, STR("png"))) {
         *format = QR_PNG;
-        return !to_terminal ||
-               usage_fail(error, "a PNG is not for the terminal: add --output FILE");
+        return (!to_terminal && (path || !output_is_json(call))) ||
+               usage_fail(error, "a PNG is not for the terminal or for JSON: add --output FILE");
     }
     if (str_equal_nocase(name, STR("svg"))) {
         *format = QR_SVG;
@@ -27,14 +28,17 @@ static bool choose_format(const invocation *call, const char *path, qr_format *f
            usage_fail(error, "--format, or the ending of --output, must be png, svg or text");
 }
 
-static bool draw(invocation *call, qr_format format, buf *image, status *error)
+static const Segue__V1__Link *fetch_link(invocation *call, status *error)
 {
     const char *code = operand_code(call, call->operands[0], error);
     const Segue__V1__Link *link =
         code ? request_message(call->api, &(api_request){"GET", "/links", code},
                                &segue__v1__link__descriptor, &call->memory, error)
              : NULL;
-    return link && qr_render(str_from(link->short_url), format, image, error);
+    if (code && !link) {
+        output_refusal(call, error);
+    }
+    return link;
 }
 
 static bool save(str image, const char *path, status *error)
@@ -45,8 +49,19 @@ static bool save(str image, const char *path, status *error)
         written &= fclose(out) == 0;
     }
     return written ||
-           status_fail(error, STATUS_FAILED_PRECONDITION, "bad_output", "%s: cannot write %s",
-                       strerror(errno), path ? path : "to standard output");
+           status_fail(error, STATUS_FAILED_PRECONDITION, "bad_output", "cannot write %.200s: %s",
+                       path ? path : "to standard output", strerror(errno));
+}
+
+static void print_json(const Segue__V1__Link *link, str image, const char *path)
+{
+    buf text = {0};
+    buf_add(&text, STR("{\"short_url\":"));
+    escape_json(&text, str_from(link->short_url));
+    buf_printf(&text, ",\"%s\":", path ? "file" : "image");
+    escape_json(&text, path ? str_from(path) : image);
+    printf("%s}\n", buf_cstr(&text));
+    buf_free(&text);
 }
 
 static bool run_qr(invocation *call, status *error)
@@ -54,9 +69,15 @@ static bool run_qr(invocation *call, status *error)
     const char *path = option_text(call, "output");
     path = path && strcmp(path, "-") != 0 ? path : NULL;
     qr_format format = QR_TEXT;
+    const Segue__V1__Link *link =
+        choose_format(call, path, &format, error) ? fetch_link(call, error) : NULL;
+    bool as_json = output_is_json(call);
     buf image = {0};
-    bool saved = choose_format(call, path, &format, error) && draw(call, format, &image, error) &&
-                 save(buf_str(&image), path, error);
+    bool saved = link && qr_render(str_from(link->short_url), format, &image, error) &&
+                 ((as_json && !path) || save(buf_str(&image), path, error));
+    if (saved && as_json) {
+        print_json(link, buf_str(&image), path);
+    }
     buf_free(&image);
     return saved;
 }
@@ -73,7 +94,7 @@ const command qr_command = {
     .least = 1,
     .most = 1,
     .summary = "Draw a link's QR code in the terminal, or save it as PNG or SVG",
-    .options = {qr_options},
+    .options = {qr_options, json_options},
     .loads = PROGRAM_CLIENT,
     .run = run_qr,
 };

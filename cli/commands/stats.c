@@ -1,8 +1,10 @@
 #include <inttypes.h>
 
 #include "commands/commands.h"
+#include "commands/link_options.h"
 #include "commands/output.h"
 #include "terminal.h"
+#include "text.h"
 
 #define FULL_BAR "########################################"
 
@@ -33,21 +35,35 @@ static void print_breakdown(const char *heading, Segue__V1__NamedClicks *const *
 static void print_stats(UNUSED invocation *call, const void *answer)
 {
     const Segue__V1__GetStatsResponse *stats = answer;
-    printf("%10" PRIu64 "  clicks\n%10" PRIu64 "  by bots, counted apart\n", stats->clicks,
-           stats->bot_clicks);
+    printf("%10" PRIu64 "  click%s\n%10" PRIu64 "  by bots, counted apart\n", stats->clicks,
+           stats->clicks == 1 ? "" : "s", stats->bot_clicks);
     print_days(stats);
     print_breakdown("Referrers", stats->referrers, stats->n_referrers);
     print_breakdown("Devices", stats->devices, stats->n_devices);
     print_breakdown("Countries", stats->countries, stats->n_countries);
 }
 
+static bool option_day(invocation *call, const char *name, const char **day, status *error)
+{
+    int64_t moment = 0;
+    bool read = option_moment(call, name, &moment, error);
+    *day = text_printf(&call->memory, "%.*s", (int)strlen("2030-01-31"),
+                       text_moment(&call->memory, moment));
+    return read;
+}
+
 static bool run_stats(invocation *call, status *error)
 {
+    const char *from = NULL;
+    const char *to = NULL;
+    if (!option_day(call, "from", &from, error) || !option_day(call, "to", &to, error)) {
+        return false;
+    }
     api_request request = {
         .path = "/links",
         .item = operand_code(call, call->operands[0], error),
         .suffix = "/stats",
-        .query = {{"from", option_text(call, "from")}, {"to", option_text(call, "to")}},
+        .query = {{"from", from}, {"to", to}},
     };
     return request.item && output_answer(call, &request, &segue__v1__get_stats_response__descriptor,
                                          print_stats, error);

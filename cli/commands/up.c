@@ -136,6 +136,10 @@ static void announce(cluster *c)
 
     puts("Segue is up.\n");
     terminal_line(stdout, "  Short links      %s", c->writer.base_url);
+    const char *listener = text_printf(memory, "%s/", url_of(c, PORT_REDIRECT_HTTP));
+    if (strcmp(listener, c->writer.base_url) != 0) {
+        terminal_line(stdout, "  Served at        %s", listener);
+    }
     terminal_line(stdout, "  Console and API  %s/", api_url);
     if (c->ports[PORT_WRITER_GRPC].number) {
         terminal_line(stdout, "  gRPC             %s", c->ports[PORT_WRITER_GRPC].reachable);

@@ -62,8 +62,8 @@ bool children_start(children *group, const char *name, const char *const *argume
     child c = {.name = name};
     int log = open_log(group->home, &c);
     if (log < 0) {
-        return status_fail(error, STATUS_FAILED_PRECONDITION, "bad_folder", "%s: cannot write %s",
-                           strerror(errno), c.log_path);
+        return status_fail(error, STATUS_FAILED_PRECONDITION, "bad_folder",
+                           "cannot write %.200s: %s", c.log_path, strerror(errno));
     }
     pid_t parent = getpid();
     c.pid = fork();

@@ -19,8 +19,8 @@
 
 static bool refuse(const char *action, const char *path, status *error)
 {
-    return status_fail(error, STATUS_FAILED_PRECONDITION, "bad_folder", "%s: cannot %s %s",
-                       strerror(errno), action, path);
+    return status_fail(error, STATUS_FAILED_PRECONDITION, "bad_folder", "cannot %s %.200s: %s",
+                       action, path, strerror(errno));
 }
 
 static const char *default_path(arena *memory)

@@ -76,7 +76,7 @@ static bool mariadb_install(children *group, const char *data, status *error)
         return false;
     }
     return rename(draft, data) == 0 || status_fail(error, STATUS_FAILED_PRECONDITION, "bad_folder",
-                                                   "%s: cannot make %s", strerror(errno), data);
+                                                   "cannot make %.200s: %s", data, strerror(errno));
 }
 
 bool mariadb_start(private_store *store, children *group, status *error)

@@ -37,6 +37,7 @@ def test_every_command_describes_itself():
     for command in commands:
         text = run("segue", *command.split(), "--help", check=True).stdout
         assert text.startswith(f"Usage: segue {command} ")
+    assert run("segue", "help", "import").stdout == run("segue", "import", "--help").stdout
     assert re.fullmatch(r"segue \d+\.\d+\.\d+\n", run("segue", "--version", check=True).stdout)
 
 
@@ -53,6 +54,10 @@ def test_every_command_describes_itself():
         (["shorten", "a.example", "--title", "\udcff"], "UTF-8"),
         (["shorten", "a.example", "--ttl", "soon"], "--ttl"),
         (["shorten", "a.example", "--expires-at", "03/04/2040"], "ambiguous"),
+        (["shorten", "a.example", "--redirect", "303"], "--redirect"),
+        (["shorten", "a.example", "--disabled"], "mean --disable?"),
+        (["import", "-o", "out.csv", "in.csv"], "mean --output?"),
+        (["qr", "x", "--format=png", "--json"], "--output"),
         (["edit", "x"], "what to change"),
         (["edit", "x", "--enable", "--disable"], "not both"),
         (["get", "x", "--api-key="], "api-key"),
@@ -76,7 +81,25 @@ def test_shorten_prints_a_link_that_works_and_repeats(cluster, segue):
     assert segue("shorten", url).strip() == short != segue("shorten", url, "--force-new").strip()
     assert cluster.visit(short.rsplit("/", 1)[1]).location == url
     assert segue("resolve", short) == f"{url}\n"
-    assert url in segue("get", short)
+    assert url in segue("get", short) and url in segue("get", short.removeprefix("http://"))
+
+
+def test_options_may_come_before_the_command(segue):
+    assert parsed(segue("--json", "--tag", "none", "list", "--all")).links == []
+
+
+def test_shorten_says_when_the_link_is_not_as_asked_and_get_shows_its_state(cluster):
+    code, host = unique(), f"{unique()}.example"
+    shorten = ["shorten", host, "--alias", code]
+    assert cluster.segue(*shorten, check=True).stderr == ""
+    assert re.search(r"State +active", cluster.segue("get", code).stdout)
+    cluster.segue("edit", code, "--expires-at=2001-01-01", check=True)
+    notes = cluster.segue(*shorten, "--ttl=1d", check=True).stderr
+    assert "already exists" in notes and "expired" in notes
+    assert re.search(r"State +expired", cluster.segue("get", code).stdout)
+    cluster.segue("edit", code, "--expires-at=", check=True)
+    cluster.segue("hosts", "block", host, check=True)
+    eventually(lambda: re.search(r"State .*blocked", cluster.segue("get", code).stdout))
 
 
 def test_every_option_of_shorten_reaches_the_link(owner, segue):
@@ -110,6 +133,7 @@ def test_edit_changes_only_what_is_named(owner, segue):
 
 def test_delete_takes_a_short_link_whose_code_needs_escaping(cluster):
     link = cluster.shorten(unique_url(), alias=f"{unique()}/café")
+    assert link.url in cluster.segue("get", link.code).stdout
     cluster.segue("delete", link.short_url, check=True)
     with refused("not_found"):
         cluster.api().get(link)
@@ -137,8 +161,8 @@ def test_stats_show_a_click(cluster, owner, segue):
     cluster.visit(link, headers={"Referer": "https://news.example/story"})
     eventually(lambda: owner.stats(link).clicks == 1)
     assert parsed(segue("stats", link.code, "--json")) == owner.stats(link)
-    assert re.search(r"1  news\.example", segue("stats", link.code))
-    assert parsed(segue("stats", link.code, "--to=2001-01-01", "--json")).days == []
+    assert re.search(r"1  click\n.*1  news\.example", segue("stats", link.code), re.S)
+    assert parsed(segue("stats", link.code, "--to=25.12.2001", "--json")).days == []
 
 
 def test_qr_codes_hold_the_short_link(owner, segue, tmp_path):
@@ -148,6 +172,11 @@ def test_qr_codes_hold_the_short_link(owner, segue, tmp_path):
     assert subprocess.check_output(scan, text=True).strip() == link.short_url
     assert "<svg" in segue("qr", link.code, "--format=svg")
     assert "█" in segue("qr", link.code)
+    drawn = {"short_url": link.short_url, "image": segue("qr", link.code, "--format=svg")}
+    assert parsed(segue("qr", link.code, "--format=svg", "--json")) == drawn
+    path = tmp_path / "code.svg"
+    assert parsed(segue("qr", link.code, "--output", path, "--json")).file == str(path)
+    assert path.read_text() == drawn["image"]
 
 
 def test_a_key_is_made_listed_and_revoked(cluster):
@@ -184,8 +213,13 @@ def test_a_wrong_address_or_key_names_its_setting(cluster):
         ("api-url", cluster.redirect.url),
         ("api-key", "x"),
     ):
-        result = cluster.segue("list", f"--{setting}={value}")
-        assert result.returncode == 1 and setting in result.stderr
+        for command in (["list"], ["get", "x"]):
+            result = cluster.segue(*command, f"--{setting}={value}")
+            assert result.returncode == 1 and setting in result.stderr
+
+
+def test_a_missing_file_is_named_before_the_cause(cluster):
+    assert "cannot read nope.csv: No such file" in cluster.segue("import", "nope.csv").stderr
 
 
 def test_a_proxy_for_the_internet_is_not_used_on_loopback(cluster):

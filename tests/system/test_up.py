@@ -146,11 +146,20 @@ def test_settings_reach_the_services_and_name_other_stores(borrowed_stores, tmp_
     key = "a key of the user's own"
     env = {"SEGUE_ADMIN_KEY": key, "SEGUE_DEFAULT_TTL": "1d", "XDG_DATA_HOME": str(tmp_path)}
     with Up(tmp_path, *arguments, env=env | {"SEGUE_CODE_LENGTH": "8"}) as up:
+        assert "Served at" not in up.log()
         link = json.loads(up.segue("shorten", unique_url(), "--json"))
         assert re.fullmatch(rf"http://127.0.0.1:{port}/\w{{9}}", link["short_url"])
         assert link["expires_at"] and up.printed("Admin key") == key
         assert set(up.children()) == {"segue-idgen", "segue-writer", "segue-redirect"}
         assert sorted(os.listdir(tmp_path / "segue")) == ["lock", "logs"]
+        assert up.stop() == 0
+
+
+def test_under_another_base_url_the_listener_is_printed_too(borrowed_stores, tmp_path):
+    arguments = ["--dir", tmp_path / "data", "--base-url=https://s.example/", *borrowed_stores]
+    with Up(tmp_path, *arguments) as up:
+        assert up.printed("Short links") == "https://s.example/"
+        assert request(urlsplit(up.printed("Served at")).port, "GET", "/readyz").status == 200
         assert up.stop() == 0
 
 
