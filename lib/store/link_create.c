@@ -308,7 +308,7 @@ void link_create(db *conn, link_creation *const *items, size_t count, arena *mem
 {
     for (int rounds = 0; rounds < MAX_ROUNDS; rounds++) {
         if (run_round(conn, items, count, memory) ||
-
+            (count > 1 && db_recover(conn, DB_LOCK_TIMEOUT)) ||
             (db_failed(conn) && !db_recover(conn, DB_DUPLICATE_KEY))) {
             return;
         }

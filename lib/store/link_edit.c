@@ -65,10 +65,16 @@ static const link_record *commit_edit(db *conn, link_edit *edit, const link_reco
     link_rewrite(conn, before, after, memory);
     change logged = link_change_of(after);
     change_log_append(conn, &logged, 1);
-    if (!db_failed(conn)) {
+    if (db_failed(conn)) {
+        return NULL;
+    }
+    if (db_commit(conn)) {
+        return after;
+    }
+    if (!db_commit_was_refused(conn)) {
         edit->attempted = after;
     }
-    return db_commit(conn) ? after : NULL;
+    return NULL;
 }
 
 /* For a retry that finds the link past the version which it first edited. */

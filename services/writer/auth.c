@@ -59,7 +59,7 @@ static void on_caught_up(void *context, bool caught_up)
 {
     rpc_call *call = context;
     status error;
-    if (caught_up) {
+    if (caught_up && !health_has_wrong_schema()) {
         decide(call, find_key(call));
         return;
     }

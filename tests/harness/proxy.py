@@ -63,16 +63,22 @@ class Proxy:
                 _sever(session.client, session.server)
 
     @contextlib.contextmanager
-    def cut_off(self):
-        """Connections are closed, the new ones too."""
+    def refusing(self):
+        """New connections are closed, and the others go on."""
         with self._lock:
             self._cuts += 1
-        self.disconnect()
         try:
             yield
         finally:
             with self._lock:
                 self._cuts -= 1
+
+    @contextlib.contextmanager
+    def cut_off(self):
+        """Connections are closed, the new ones too."""
+        with self.refusing():
+            self.disconnect()
+            yield
 
     @contextlib.contextmanager
     def stalled(self):
