@@ -95,8 +95,9 @@ def test_cached_links_redirect_while_a_backup_is_loaded_over_the_database(make_c
     cluster = make_cluster()
     link = cluster.shorten(unique_url())
     assert cluster.visit(link, method="HEAD").location == link.url
+    cluster.sql("DROP TABLE schema_migrations")
+    eventually(lambda: "lost its schema" in cluster.redirect.log())
     for (table,) in cluster.sql("SHOW TABLES"):
         cluster.sql(f"DROP TABLE {table}")
-    eventually(lambda: "lost its schema" in cluster.redirect.log())
     assert cluster.visit(link, method="HEAD").location == link.url
     assert cluster.visit("unknown").status == 503
