@@ -9,9 +9,11 @@ if(SEGUE_MYSQL_PREFIX)
   find_library(MYSQL_LIBRARY mysqlclient PATHS ${SEGUE_MYSQL_PREFIX} PATH_SUFFIXES lib lib64
                NO_DEFAULT_PATH REQUIRED)
   target_include_directories(segue_dependencies SYSTEM INTERFACE ${MYSQL_HEADERS})
-  # It may come with a newer OpenSSL, which the programs then load in place of the system's.
+  # It may come with a newer OpenSSL and libstdc++. An RPATH, unlike a RUNPATH, makes every other
+  # library load those too, in place of the system's.
   get_filename_component(folder ${MYSQL_LIBRARY} DIRECTORY)
-  target_link_options(segue_dependencies INTERFACE LINKER:--allow-shlib-undefined,-rpath,${folder})
+  target_link_options(segue_dependencies INTERFACE
+    LINKER:--allow-shlib-undefined,--disable-new-dtags,-rpath,${folder})
   target_link_libraries(segue_dependencies INTERFACE -L${folder} -lmysqlclient)
 else()
   pkg_check_modules(MYSQL REQUIRED IMPORTED_TARGET mysqlclient)
