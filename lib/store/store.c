@@ -8,6 +8,17 @@
 
 #define MAX_WAITING_JOBS 4096
 
+typedef enum {
+    VERDICT_NONE,
+    VERDICT_USABLE,
+    VERDICT_WRONG,
+    /* Usable, and then empty: a backup is being loaded. That is an outage, in which caches serve.
+     */
+    VERDICT_VANISHED,
+} verdict;
+
+static _Atomic verdict last_verdict;
+
 static bool is_usable(schema_state state, status *error)
 {
     if (state.version < schema_known_version()) {
@@ -26,17 +37,18 @@ bool store_check_schema(db *conn, status *error)
         /* A schema that we cannot see is not a wrong one. */
         return status_unavailable(error, "mysql_unavailable", "cannot read the schema's version");
     }
-    static atomic_bool has_been_usable;
-    if (state.version == 0 && has_been_usable) {
-        /* Nor is one that has vanished: a backup is being loaded, and caches are all there is. */
-        return status_unavailable(error, "mysql_unavailable", "the database has lost its schema");
-    }
     bool usable = is_usable(state, error);
-    has_been_usable = has_been_usable || usable;
-    if (!usable && !health_has_wrong_schema()) {
-        log_error("not serving", LOG_TEXT("cause", error->message));
+    verdict before = last_verdict;
+    verdict now = usable ? VERDICT_USABLE : VERDICT_WRONG;
+    if (state.version == 0 && (before == VERDICT_USABLE || before == VERDICT_VANISHED)) {
+        now = VERDICT_VANISHED;
+        status_set(error, STATUS_UNAVAILABLE, "mysql_unavailable", "",
+                   "the database has lost its schema");
     }
-    health_set_wrong_schema(!usable);
+    if (atomic_exchange(&last_verdict, now) != now && !usable) {
+        log_error("not using the database", LOG_TEXT("cause", error->message));
+    }
+    health_set_wrong_schema(now == VERDICT_WRONG);
     return usable;
 }
 
