@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 THIS_MACHINE = "DNS:localhost,IP:127.0.0.1"
+DAYS = 36500  # Some tests run the services with their clocks years ahead.
 
 
 class Certificate(NamedTuple):
@@ -21,7 +22,7 @@ class Authority:
     def _make(self, name, *options):
         file, key = self._directory / f"{name}.crt", self._directory / f"{name}.key"
         subprocess.run(
-            ["openssl", "req", "-x509", "-newkey", "rsa:2048", "-noenc", "-days", "2"]
+            ["openssl", "req", "-x509", "-newkey", "rsa:2048", "-noenc", "-days", str(DAYS)]
             + ["-subj", f"/CN={name}", "-out", file, "-keyout", key, *options],
             capture_output=True,
             check=True,

@@ -13,7 +13,8 @@ from .group import Group, address_list
 from .software import oracle_prefix
 
 PASSWORD = "p@ss/w:rd%?,#'"
-LOGIN = f"segue:{quote(PASSWORD, safe='')}"
+ENCODED_PASSWORD = quote(PASSWORD, safe="")
+LOGIN = f"segue:{ENCODED_PASSWORD}"
 GALERA_LIBRARY = "/usr/lib/galera/libgalera_smm.so"
 
 
@@ -34,13 +35,18 @@ class Server(MariaDB):
         is_new = not self.data.exists()
         super().start(wait)
         if is_new:
-            needs = "SSL" if self.certificate else "NONE"
-            user = "segue@'127.0.0.1'"
-            self.sql(f"CREATE USER {user} IDENTIFIED BY %s REQUIRE {needs}", PASSWORD)
-            self.sql(f"GRANT ALL ON `segue_%`.* TO {user}")
+            self._add_user("segue", "SSL" if self.certificate else "NONE")
+            self._add_user("proxied", "NONE")
         return self
 
+    def _add_user(self, name, needs):
+        self.sql(f"CREATE USER {name}@'127.0.0.1' IDENTIFIED BY %s REQUIRE {needs}", PASSWORD)
+        self.sql(f"GRANT ALL ON `segue_%`.* TO {name}@'127.0.0.1'")
+
     def url(self, database, port=None):
+        """Another `port` is a test's proxy, which must be able to read what passes."""
+        if port and self.certificate:
+            return f"mysql://proxied:{ENCODED_PASSWORD}@127.0.0.1:{port}/{database}?tls=off"
         query = "?tls=verify" if self.certificate else ""
         return f"mysql://{LOGIN}@127.0.0.1:{port or self.port}/{database}{query}"
 
@@ -58,16 +64,14 @@ class OracleMySQL(Server):
         "max_connections": 1000,
     }
 
-    def _program(self):
-        return [oracle_prefix() / "bin/mysqld", *self._common_flags()]
-
     def command(self):
         return [oracle_prefix() / "bin/mysqld", *super().command()[1:]]
 
     def install(self):
         self.data.mkdir()
+        server = [oracle_prefix() / "bin/mysqld", *self._common_flags()]
         result = subprocess.run(
-            [*self._program(), f"--tmpdir={self.directory}", "--initialize-insecure"],
+            [*server, f"--tmpdir={self.directory}", "--initialize-insecure"],
             capture_output=True,
             text=True,
         )
