@@ -5,6 +5,7 @@
 
 #include "rpc/call_record.h"
 #include "rpc/wire.h"
+#include "runtime/health.h"
 #include "runtime/metrics.h"
 
 #define MAX_CALLS 8192
@@ -164,17 +165,21 @@ static routed_call *call_new(rpc_router *router, rpc_exchange *exchange)
     return self;
 }
 
-static bool has_room(const rpc_router *router, size_t body_size)
+static bool can_serve(const rpc_router *router, size_t body_size, status *error)
 {
-    return router->calls < MAX_CALLS &&
-           (body_size <= ORDINARY_BODY || router->bytes + body_size <= MAX_CALL_BYTES);
+    if (health_has_wrong_schema()) {
+        return status_unavailable(error, "wrong_schema",
+                                  "this release cannot use the database's schema; see its log");
+    }
+    return (router->calls < MAX_CALLS &&
+            (body_size <= ORDINARY_BODY || router->bytes + body_size <= MAX_CALL_BYTES)) ||
+           status_unavailable(error, "overloaded", "too many calls are under way; try again");
 }
 
 void rpc_router_serve(rpc_router *router, rpc_exchange *exchange)
 {
-    if (!has_room(router, exchange->body.len)) {
-        status error;
-        (void)status_unavailable(&error, "overloaded", "too many calls are under way; try again");
+    status error;
+    if (!can_serve(router, exchange->body.len, &error)) {
         rpc_router_refuse(router, exchange, &error);
         return;
     }

@@ -1,7 +1,6 @@
 #include "auth.h"
 
 #include "follower.h"
-#include "runtime/health.h"
 #include "writer.h"
 
 const char *const auth_scope_names[SCOPE_ADMIN + 1] = {
@@ -58,17 +57,12 @@ static const api_key *find_key(const rpc_call *call)
 static void on_caught_up(void *context, bool caught_up)
 {
     rpc_call *call = context;
-    status error;
-    if (caught_up && !health_has_wrong_schema()) {
+    if (caught_up) {
         decide(call, find_key(call));
         return;
     }
-    if (health_has_wrong_schema()) {
-        status_set(&error, STATUS_UNAVAILABLE, "wrong_schema", "",
-                   "this release cannot use the database's schema; see the writer's log");
-    } else {
-        status_set(&error, STATUS_UNAVAILABLE, "mysql_unavailable", "", "MySQL does not answer");
-    }
+    status error;
+    status_set(&error, STATUS_UNAVAILABLE, "mysql_unavailable", "", "MySQL does not answer");
     rpc_fail(call, &error);
 }
 
@@ -86,8 +80,8 @@ void auth_gate(rpc_call *call)
     /* A key that we do not know may just have been made on another writer. All such calls share the
      * follower's next poll, so guessing keys cannot load MySQL. */
     const api_key *key = find_key(call);
-    bool must_catch_up = key ? !follower_is_current(w->follower) || health_has_wrong_schema()
-                             : str_starts_with(call->token, STR(KEY_PREFIX));
+    bool must_catch_up =
+        key ? !follower_is_current(w->follower) : str_starts_with(call->token, STR(KEY_PREFIX));
     if (must_catch_up) {
         follower_await(w->follower, &call->memory, on_caught_up, call);
     } else {

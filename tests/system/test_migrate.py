@@ -23,19 +23,15 @@ def assert_serves(cluster):
     return link
 
 
-def is_refused(api, method, **fields):
-    with refused("unavailable", "wrong_schema"):
-        api.call(method, **fields)
-    return True
-
-
 def assert_refuses_to_serve(cluster, code, advice):
     for service in cluster.services:
         eventually(lambda: advice in service.log() and not service.is_ready(), ignoring=[OSError])
         assert service.ops("/healthz").status == 200
     assert cluster.visit_everywhere(code) == {503}
-    eventually(lambda: is_refused(cluster.api(), "Shorten", url=unique_url()))
-    eventually(lambda: is_refused(cluster.idgen.api("rpc"), "Reserve"))
+    with refused("unavailable", "wrong_schema"):
+        cluster.shorten(unique_url())
+    with refused("unavailable", "wrong_schema"):
+        cluster.idgen.api("rpc").call("Reserve")
 
 
 @pytest.mark.blackbox
