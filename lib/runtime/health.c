@@ -59,12 +59,17 @@ void health_report(dependency which, bool up, const char *cause)
     }
 }
 
+bool health_is_known(dependency which)
+{
+    return states[which] != STATE_UNUSED;
+}
+
 void health_render_metrics(buf *out)
 {
     buf_add(out, STR("# HELP segue_dependency_up Whether a dependency that is in use answers.\n"
                      "# TYPE segue_dependency_up gauge\n"));
     for (size_t i = 0; i < COUNT_OF(states); i++) {
-        if (states[i] != STATE_UNUSED) {
+        if (health_is_known((dependency)i)) {
             buf_printf(out, "segue_dependency_up{dependency=\"%s\"} %d\n", dependency_names[i],
                        states[i] == STATE_UP);
         }

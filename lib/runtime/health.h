@@ -29,5 +29,8 @@ const char *health_unready_reason(void);
 /* Records whether a dependency answers. Cheap to repeat: only a change is logged, with `cause`. */
 void health_report(dependency which, bool up, const char *cause);
 
+/* Whether it has been reported at all. */
+bool health_is_known(dependency which);
+
 /* Adds the above in Prometheus's text format. A dependency shows once it has been reported. */
 void health_render_metrics(buf *out);

@@ -8,7 +8,7 @@ import threading
 from .ports import free_port, release_port
 
 # The start of a MySQL packet: length, sequence number, COM_QUERY and the statement's first word.
-QUERY = re.compile(rb"...\x00\x03([A-Z]+)", re.DOTALL)
+QUERY = re.compile(rb"...\x00\x03(?:\x00\x01)?([A-Z]+)", re.DOTALL)
 
 
 def _sever(*sockets):

@@ -83,7 +83,7 @@ def test_batch_that_arrives_again_after_its_fold_counts_once(outage):
         if b"INTO click_batches" in data:
             inserts.append(data)
             if len(inserts) == 1:
-                cluster.sql(data[5:].decode().replace("%", "%%"))
+                cluster.sql(data[data.index(b"INSERT") :].decode().replace("%", "%%"))
                 eventually(lambda: total(cluster) == 2)
                 proxy.disconnect()
 
