@@ -24,6 +24,7 @@ struct db {
     const unsigned long *lengths;
 
     failure_kind failure;
+    bool is_check_refusal;
     unsigned error_number;
     char cause[256];
     status error;

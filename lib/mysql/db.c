@@ -42,6 +42,7 @@ static void tidy_up(db *conn)
 attempt_outcome db_attempt(db *conn, db_operation *operation, void *context)
 {
     db_clear_failure(conn);
+    conn->is_check_refusal = false;
     if (!db_session_ensure(conn)) {
         return ATTEMPT_NO_SERVER;
     }

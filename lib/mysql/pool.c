@@ -34,6 +34,8 @@ struct db_pool {
     int sessions; /* Workers that have one. */
     bool has_warned;
     int64_t down_since; /* 0 while MySQL can be used. */
+    /* The check has said no. Jobs on open sessions would succeed, so only a probe ends this. */
+    bool is_refused;
     status outage;
     bool is_probing;
     int64_t probed_at; /* When the last probe began, or ended once it has. */
@@ -83,7 +85,7 @@ static void fail_jobs_due_by(db_pool *pool, int64_t moment, const status *why)
 
 static bool is_in_outage(const db_pool *pool, int64_t now)
 {
-    return pool->down_since && now - pool->down_since >= OUTAGE_GRACE;
+    return pool->is_refused || (pool->down_since && now - pool->down_since >= OUTAGE_GRACE);
 }
 
 static void put_back(db_pool *pool, db_job *job)
@@ -113,7 +115,8 @@ static bool is_spare(const db_pool *pool, const db *conn)
 
 static void note_server(db_pool *pool, const db *conn, bool is_usable)
 {
-    if (is_usable && pool->down_since) {
+    pool->is_refused |= conn->is_check_refusal;
+    if (is_usable && pool->down_since && !pool->is_refused) {
         pool->down_since = 0;
         pthread_cond_broadcast(&pool->has_work);
     } else if (!is_usable) {
@@ -175,7 +178,8 @@ static void run_job(db_pool *pool, db *conn, db_job *job)
     do {
         conn->is_spare = !has_run && is_spare(pool, conn);
         outcome = attempt(pool, conn, run_operation, job);
-        if (outcome == ATTEMPT_NO_SERVER && conn->is_spare && !pool->is_stopping) {
+        if (outcome == ATTEMPT_NO_SERVER && conn->is_spare && !conn->is_check_refusal &&
+            !pool->is_stopping) {
             leave_to_others(pool, conn, job);
             return;
         }
@@ -197,12 +201,13 @@ static void probe(db_pool *pool, db *conn, int64_t now)
     conn->cutoff = now + PROBE_CUTOFF;
     conn->is_spare = false;
     attempt_outcome outcome = attempt(pool, conn, db_session_check, NULL);
-    if (outcome == ATTEMPT_FAILED) {
+    if (outcome == ATTEMPT_FAILED && !conn->is_check_refusal) {
         /* Only a new session tells a lost server from a lost connection. */
         outcome = attempt(pool, conn, db_session_check, NULL);
     }
     pool->is_probing = false;
     pool->probed_at = clock_steady();
+    pool->is_refused &= outcome != ATTEMPT_DONE;
     note_server(pool, conn, outcome == ATTEMPT_DONE);
     if (is_in_outage(pool, pool->probed_at)) {
         fail_jobs_due_by(pool, INT64_MAX, &pool->outage);

@@ -158,6 +158,7 @@ void db_session_check(db *conn, UNUSED void *context)
     } else if (!conn->check(conn, &refusal) && !db_failed(conn)) {
         conn->failure = FAILURE_PERMANENT;
         conn->error = refusal;
+        conn->is_check_refusal = true;
     }
     if (!db_failed(conn) || conn->failure == FAILURE_PERMANENT) {
         health_report(DEPENDENCY_MYSQL, true, "");

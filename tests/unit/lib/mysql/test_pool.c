@@ -16,6 +16,7 @@ static fake_mysql fake;
 static event_loop *loop;
 static mailbox *box;
 static db_pool *pool;
+static atomic_bool is_schema_wrong;
 
 typedef struct {
     db_job job;
@@ -58,6 +59,11 @@ static const char *reason_for(counted_job *counted)
     return counted->job.outcome.reason;
 }
 
+static bool check(UNUSED db *conn, status *error)
+{
+    return !is_schema_wrong || status_unavailable(error, "wrong_schema", "wrong");
+}
+
 static void start_pool(const fake_step *script)
 {
     fake_mysql_init(&fake);
@@ -66,7 +72,7 @@ static void start_pool(const fake_step *script)
     }
     loop = loop_new();
     box = mailbox_new(loop);
-    pool = db_pool_new(&(db_pool_config){fake.config, 1, MAX_QUEUE, HOUR});
+    pool = db_pool_new(&(db_pool_config){fake.config, 1, MAX_QUEUE, HOUR, check});
 }
 
 static int stop_pool(UNUSED void **state)
@@ -113,6 +119,28 @@ TEST(jobs_fail_early_in_an_outage_and_the_first_after_it_runs)
     assert_string_equal(reason_for(&job), "");
 }
 
+TEST(a_busy_pool_stops_for_as_long_as_its_check_refuses)
+{
+    start_pool(no_steps);
+    counted_job job;
+    submit(&job, HOUR);
+    assert_string_equal(reason_for(&job), "");
+
+    is_schema_wrong = true;
+    int64_t deadline = clock_steady() + PATIENCE;
+    do {
+        submit(&job, HOUR);
+    } while (!*reason_for(&job) && clock_steady() < deadline);
+    for (int i = 0; i < 3; i++) {
+        submit(&job, HOUR);
+        assert_string_equal(reason_for(&job), "wrong_schema");
+    }
+
+    is_schema_wrong = false;
+    submit(&job, HOUR);
+    assert_string_equal(reason_for(&job), "");
+}
+
 TEST(a_stopped_pool_fails_its_jobs)
 {
     start_pool(no_steps);
@@ -129,6 +157,7 @@ int main(void)
         cmocka_unit_test_teardown(a_frozen_server_holds_no_job_and_the_queue_is_bounded, stop_pool),
         cmocka_unit_test_teardown(jobs_fail_early_in_an_outage_and_the_first_after_it_runs,
                                   stop_pool),
+        cmocka_unit_test_teardown(a_busy_pool_stops_for_as_long_as_its_check_refuses, stop_pool),
         cmocka_unit_test_teardown(a_stopped_pool_fails_its_jobs, stop_pool),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
