@@ -12,9 +12,9 @@
 #define GROUP_MAX_LINKS 1000
 /* Written in hex, a group's rows stay well within max_allowed_packet. */
 #define GROUP_MAX_BYTES MIB
-/* One commit at a time makes the largest groups. Another starts beside it only if a large group
- * waits already, or if that commit is stuck. */
-#define LARGE_GROUP 250
+/* A commit costs MySQL about as much as this many rows. So another starts beside one that is under
+ * way only if that many links wait, or if that commit is stuck. */
+#define LARGE_GROUP 20
 #define STUCK_AFTER (50 * MILLISECOND)
 
 static const int64_t size_buckets[] = {1, 2, 5, 10, 25, 50, 100, 250, 500, 1000, 0};
