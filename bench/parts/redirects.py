@@ -95,7 +95,7 @@ def whole_system(bench: Bench, site: Site, node: Redirect, order: str) -> list[s
     before = [cpu_seconds(process.pid) for process in processes]
     stretches, backlogs = [], []
     for _ in range(bench.rounds):
-        stretches.append(site.visit(node, 2 * bench.seconds, order))
+        stretches.append(site.visit(node, 6 * bench.seconds, order))
         backlogs.append(site.backlog())
         progress(f"Whole system, {order}: {backlogs[-1]:,} clicks wait")
     site.await_clicks()
