@@ -200,3 +200,10 @@ def test_services_stop_cleanly_under_load(make_cluster):
             load.advance(1)
             assert service.stop() == 0
             service.start()
+
+
+@pytest.mark.slow
+def test_each_service_idles_under_thirty_megabytes(make_cluster):
+    cluster = make_cluster()
+    assert cluster.visit(cluster.shorten(unique_url())).status == 302
+    assert [service.name for service in cluster.services if service.resident_mb() >= 30] == []
